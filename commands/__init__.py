@@ -1,0 +1,1 @@
+"""The subcommands of cli.py: arguments in, files out."""

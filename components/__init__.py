@@ -1,0 +1,1 @@
+"""Gradio tabs, and pure functions from a result to a figure."""

@@ -1,0 +1,157 @@
+"""Plotly figures of a localization."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from components.theme import ACCENT, GRID, NEUTRAL, styled, weight_scale
+from models.protein.labels import COMPARTMENTS
+from models.protein.records import Protein
+from models.protein.results import Localization, ResidueGraph
+from models.protein.sequences import kept_positions
+
+MAP_CELLS = 350
+DRAWN_LINKS = 1500
+_SHADES = [[0, "rgba(13, 148, 136, 0.05)"], [1, ACCENT]]
+
+
+def weight_track(result: Localization) -> go.Figure | None:
+    if result.weights is None:
+        return None
+    kept, x = _axis(result.protein)
+    figure = go.Figure(go.Bar(x=x, y=result.weights[kept], width=1, **_residue_marks(result, line_width=0)))
+    figure.update_layout(hovermode="x", dragmode="zoom")
+    figure.update_xaxes(title="Position in the sequence", showgrid=False, **_ticks(kept))
+    figure.update_yaxes(title=str(result.weight_kind).capitalize(), fixedrange=True)
+    if len(kept) < len(result.protein.sequence):
+        figure.add_vline(
+            len(kept) / 2 + 0.5, line={"dash": "dot", "color": NEUTRAL}, annotation_text=" middle cut"
+        )
+    return styled(figure, 240)
+
+
+def graph_map(result: Localization, graph: ResidueGraph) -> go.Figure:
+    """The adjacency matrix. Above MAP_CELLS residues, a cell is a block shaded by its share of links."""
+    kept, x = _axis(result.protein)
+    block = -(-len(kept) // MAP_CELLS)
+    starts = np.arange(0, len(kept), block)
+    sizes = np.diff(starts, append=len(kept))
+    counts = np.add.reduceat(np.add.reduceat(graph.links.astype(int), starts, axis=0), starts, axis=1)
+    percent = np.ceil(100 * counts / np.outer(sizes, sizes)).astype(np.uint8)
+    centres = x[starts] + (block - 1) / 2
+    # Sparse graphs fill few pairs of a block, so shade rises quickly.
+    shades = [_SHADES[0], [0.1, "rgba(13, 148, 136, 0.4)"], _SHADES[1]]
+    cut = len(kept) < len(result.protein.sequence)
+    hover = ("" if cut else "%{x:.0f} and %{y:.0f}: ") + "%{z}% linked<extra></extra>"
+    figure = go.Figure(
+        go.Heatmap(
+            z=percent,
+            x=centres,
+            y=centres,
+            zmin=0,
+            zmax=100,
+            colorscale=shades,
+            showscale=False,
+            hovertemplate=hover,
+        )
+    )
+    axis = {"title": "Position", "showgrid": False, "zeroline": False, "constrain": "domain", **_ticks(kept)}
+    figure.update_xaxes(axis).update_yaxes(axis, autorange="reversed", scaleanchor="x")
+    return styled(figure, 420)
+
+
+def graph_network(result: Localization, graph: ResidueGraph) -> go.Figure:
+    """Residues on a ring, clockwise from the top, which stays readable however dense the graph is."""
+    kept, _ = _axis(result.protein)
+    angles = np.linspace(0.03, 0.97, len(kept)) * 2 * np.pi
+    ring = np.stack([np.sin(angles), np.cos(angles)]).astype(np.float32)
+    links = np.argwhere(np.triu(graph.links, 1))
+    drawn = np.random.default_rng(0).permutation(links)[:DRAWN_LINKS]
+    gaps = np.full((2, len(drawn), 1), np.nan, dtype=np.float32)
+    line_x, line_y = np.concatenate([ring[:, drawn], gaps], axis=2).reshape(2, -1)
+    size = float(np.clip(1100 / len(kept), 6, 14))
+    figure = go.Figure(
+        [
+            go.Scatter(
+                x=line_x, y=line_y, mode="lines", line={"color": GRID, "width": 0.7}, hoverinfo="skip"
+            ),
+            go.Scatter(x=ring[0], y=ring[1], mode="markers", **_residue_marks(result, size=size)),
+        ]
+    )
+    for index in np.linspace(0, len(kept) - 1, 9).round().astype(int):
+        end = {0: "N ", len(kept) - 1: "C "}.get(index, "")
+        figure.add_annotation(
+            x=1.14 * ring[0, index], y=1.12 * ring[1, index], text=f"{end}{kept[index] + 1}", showarrow=False
+        )
+    count = f"{len(links):,} links" + (
+        f", a sample of {len(drawn):,} drawn" if len(drawn) < len(links) else ""
+    )
+    figure.add_annotation(x=0, y=-1.28, text=count, showarrow=False)
+    figure.update_xaxes(visible=False, range=[-1.28, 1.28], constrain="domain")
+    figure.update_yaxes(visible=False, range=[-1.36, 1.2], scaleanchor="x", constrain="domain")
+    return styled(figure, 420)
+
+
+def comparison(results: Sequence[Localization]) -> go.Figure:
+    labels = [
+        [
+            f"<b>[{p:.2f}]</b>" if name in result.localizations else f"{p:.2f}"
+            for name, p in zip(COMPARTMENTS, result.probabilities, strict=True)
+        ]
+        for result in results
+    ]
+    figure = go.Figure(
+        go.Heatmap(
+            z=np.array([result.probabilities for result in results]).T,
+            x=[result.aggregator for result in results],
+            y=COMPARTMENTS,
+            text=np.array(labels).T.tolist(),
+            texttemplate="%{text}",
+            hovertemplate="%{x}, %{y}: %{z:.3f}<extra></extra>",
+            zmin=0,
+            zmax=1,
+            colorscale=[_SHADES[0], [1, "rgba(13, 148, 136, 0.7)"]],
+            showscale=False,
+            xgap=2,
+            ygap=2,
+        )
+    )
+    figure.update_xaxes(side="top", showgrid=False, fixedrange=True)
+    figure.update_yaxes(autorange="reversed", showgrid=False, fixedrange=True)
+    return styled(figure, 380)
+
+
+def _axis(protein: Protein) -> tuple[np.ndarray, np.ndarray]:
+    """The positions that ESM-2 read, and where they are drawn: the cut takes no room."""
+    kept = kept_positions(len(protein.sequence))
+    return kept, np.arange(1, len(kept) + 1)
+
+
+def _ticks(kept: np.ndarray) -> dict[str, Any]:
+    if kept[-1] == len(kept) - 1:
+        return {}
+    index = np.linspace(0, len(kept) - 1, 6).round().astype(int)
+    return {"tickvals": index + 1, "ticktext": [str(position + 1) for position in kept[index]]}
+
+
+def _residue_marks(result: Localization, **marker: float) -> dict[str, Any]:
+    protein = result.protein
+    kept, numbers = kept_positions(len(protein.sequence)), protein.file_numbers()
+    labels = []
+    for position in kept:
+        label = f"{protein.sequence[position]}{position + 1}"
+        if protein.chain:
+            label += (
+                f"<br>file number {escape(numbers[position])}" if numbers[position] else "<br>no coordinates"
+            )
+        if result.weights is not None:
+            label += f"<br>{result.weight_kind} {result.weights[position]:.3g}"
+        labels.append(label)
+    colouring: dict[str, Any] = {"color": NEUTRAL}
+    if result.weights is not None:
+        colours, low, high = weight_scale(result.weights)
+        colouring = {"color": result.weights[kept], "colorscale": colours, "cmin": low, "cmax": high}
+    return {"hovertext": labels, "hoverinfo": "text", "marker": colouring | marker}

@@ -1,0 +1,1 @@
+"""Physics Subject Headings for papers."""

@@ -1,0 +1,1 @@
+"""Subcellular localization of proteins."""

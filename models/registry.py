@@ -1,0 +1,117 @@
+"""The one way to a model: which heads exist, and each encoder loaded once, on first use."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from models.cards import Task, Tier
+from models.checkpoints import Checkpoint, find_checkpoints
+from models.errors import InputError, ModelError
+from models.files import ASSETS
+
+if TYPE_CHECKING:
+    from models.physh.encoder import TextEncoder
+    from models.physh.tagger import Tagger
+    from models.protein.backbone import Backbone
+    from models.protein.localizer import Localizer
+
+Loaded = TypeVar("Loaded")
+
+
+class Registry:
+    def __init__(self, folder: Path | None = None, shipped: Path = ASSETS / "heads") -> None:
+        """Heads in `folder`, or else in $LOCUS_HEADS, come before the shipped ones."""
+        own = folder or os.environ.get("LOCUS_HEADS")
+        self._folders = [Path(own), shipped] if own else [shipped]
+        self._loaded: dict[Hashable, Any] = {}
+        # One lock for all: transformers neither imports nor builds models safely from two threads.
+        self._loading = threading.RLock()
+        self._found: dict[Task, list[Checkpoint]] = {}
+
+    def checkpoints(self, task: Task, tier: Tier = Tier.FAST) -> list[Checkpoint]:
+        """The default head first: the best on validation data in the first folder that has any."""
+        if task not in self._found:
+            by_name: dict[str, Checkpoint] = {}
+            for folder in self._folders:
+                found = find_checkpoints(folder, task)
+                for head in sorted(found, key=lambda head: -(head.card.micro_f1("validation") or 0)):
+                    by_name.setdefault(head.card.name, head)
+            self._found[task] = list(by_name.values())
+        heads = [head for head in self._found[task] if head.card.tier == tier]
+        if not heads:
+            raise ModelError(f"No {tier} {task} head is installed. docs/training.md says how to train one.")
+        return heads
+
+    def localizer(self, aggregator: str | None = None, tier: Tier = Tier.FAST) -> Localizer:
+        heads = self.checkpoints("protein", tier)
+        head = next((head for head in heads if not aggregator or head.card.aggregator == aggregator), None)
+        if head is None:
+            names = ", ".join(str(head.card.aggregator) for head in heads)
+            raise InputError(f"No trained head uses the aggregator {aggregator!r}. Choose from {names}.")
+
+        def load() -> Localizer:
+            from models.protein.localizer import Localizer
+
+            return Localizer(head, _fitting(head, self.backbone(head.card.encoder)))
+
+        return self._once(head.path, load)
+
+    def tagger(self) -> Tagger:
+        head = self.checkpoints("physh")[0]
+
+        def load() -> Tagger:
+            from models.physh.tagger import Tagger
+
+            return Tagger(head, _fitting(head, self.text_encoder(head.card.encoder)))
+
+        return self._once(head.path, load)
+
+    def backbone(self, name: str) -> Backbone:
+        def load() -> Backbone:
+            from models.protein.backbone import Backbone
+
+            return _load_encoder(Backbone, name)
+
+        return self._once(("protein", name), load)
+
+    def text_encoder(self, name: str) -> TextEncoder:
+        def load() -> TextEncoder:
+            from models.physh.encoder import TextEncoder
+
+            return _load_encoder(TextEncoder, name)
+
+        return self._once(("physh", name), load)
+
+    def _once(self, key: Hashable, load: Callable[[], Loaded]) -> Loaded:
+        """A failure is not remembered, so a download that broke off is tried again."""
+        if key not in self._loaded:
+            with self._loading:
+                if key not in self._loaded:
+                    self._loaded[key] = load()
+        return self._loaded[key]
+
+
+Encoder = TypeVar("Encoder", "Backbone", "TextEncoder")
+
+
+def _fitting(head: Checkpoint, encoder: Encoder) -> Encoder:
+    if encoder.size != head.card.embedding_size:
+        raise head.refusal(
+            f"it takes embeddings of size {head.card.embedding_size}, and {encoder.name} gives {encoder.size}"
+        )
+    return encoder
+
+
+def _load_encoder(kind: type[Encoder], name: str) -> Encoder:
+    import torch
+
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return kind(name, device)
+    except Exception as error:  # The hub, the network and the disk each fail in their own types.
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise ModelError(f"The encoder {name} can't be loaded: {reason}") from error
