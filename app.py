@@ -11,15 +11,6 @@ from models.protein.inputs import MAX_UPLOAD_MEGABYTES
 from models.registry import Registry
 
 HOUR = 3600
-LAUNCH_OPTIONS = {
-    "theme": THEME,
-    "css_paths": ASSETS / "style.css",
-    "max_file_size": f"{MAX_UPLOAD_MEGABYTES}mb",
-    "footer_links": ["api"],
-    "ssr_mode": False,
-    "run_history": False,
-    "enable_monitoring": False,
-}
 
 
 def build(registry: Registry, databases: Databases) -> gr.Blocks:
@@ -28,7 +19,6 @@ def build(registry: Registry, databases: Databases) -> gr.Blocks:
         gr.HTML(
             "<h1>Locus</h1><p>Where a protein goes in the cell, and where a paper goes in physics.</p>",
             elem_id="masthead",
-            padding=False,
         )
         with gr.Tab("Protein localization"):
             protein_tab.ProteinTab(registry, databases, page.load)
@@ -39,4 +29,12 @@ def build(registry: Registry, databases: Databases) -> gr.Blocks:
 
 
 if __name__ == "__main__":
-    build(Registry(), Databases()).launch(**LAUNCH_OPTIONS)
+    build(Registry(), Databases()).launch(
+        theme=THEME,
+        css_paths=ASSETS / "style.css",
+        max_file_size=f"{MAX_UPLOAD_MEGABYTES}mb",
+        footer_links=["api"],
+        ssr_mode=False,
+        run_history=False,
+        enable_monitoring=False,
+    )

@@ -50,7 +50,7 @@ def check_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
 
 def write(text: str, output: Path | None) -> None:
     if output is None:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(text.encode())
     elif output.exists() and not output.is_file():  # A pipe or /dev/null must not be replaced.
         output.write_bytes(text.encode())
     else:

@@ -19,18 +19,18 @@ _INVITATION = markup.hint("Paste a title and an abstract, or pick an example. Th
 class PhyshTab:
     def __init__(self, registry: Registry, seen: Callable[..., Any]) -> None:
         self.registry = registry
-        status = gr.HTML(visible=False, padding=False, elem_id="physh-status")
+        status = gr.HTML(visible=False, elem_id="physh-status")
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300):
                 title = gr.Textbox(label="Title", max_lines=3)
                 abstract = gr.Textbox(label="Abstract", lines=8, max_lines=14)
                 run = gr.Button("Suggest headings", variant="primary")
                 with gr.Row(elem_classes="examples"):
-                    gr.HTML(markup.note("Examples"), padding=False)
+                    gr.HTML(markup.note("Examples"))
                     examples = [gr.Button(example.name, size="sm") for example in PAPERS]
-                gr.HTML(markup.note(self._caveat()), padding=False)
+                gr.HTML(markup.note(self._caveat()))
             with gr.Column(scale=3, min_width=300):
-                self.answer = gr.HTML(_INVITATION, padding=False, elem_id="physh-answer")
+                self.answer = gr.HTML(_INVITATION, elem_id="physh-answer")
                 threshold = gr.Slider(
                     0.05,
                     0.95,

@@ -8,7 +8,7 @@ import gradio as gr
 
 from components import markup, plots, protein_view, viewer
 from components.events import COMPUTING, INSTANT, Updates, load_when_seen
-from components.examples import PROTEINS
+from components.examples import PROTEINS, ProteinExample
 from models.errors import LocusError, ModelError, Reading
 from models.protein.databases import Databases
 from models.protein.inputs import MAX_PASTED_SEQUENCES, read_request
@@ -30,7 +30,7 @@ Fields = dict[Any, Any]
 class ProteinTab:
     def __init__(self, registry: Registry, databases: Databases, seen: Callable[..., Any]) -> None:
         self.registry, self.databases = registry, databases
-        status = gr.HTML(visible=False, padding=False, elem_id="protein-status")
+        status = gr.HTML(visible=False, elem_id="protein-status")
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300):
                 self._lay_out_input()
@@ -56,12 +56,12 @@ class ProteinTab:
         )
         self.run = gr.Button("Predict location", variant="primary")
         with gr.Row(elem_classes="examples"):
-            gr.HTML(markup.note("Examples"), padding=False)
+            gr.HTML(markup.note("Examples"))
             self.examples = [gr.Button(example.name, size="sm") for example in PROTEINS]
-        gr.HTML(markup.note(_SCOPE), padding=False)
+        gr.HTML(markup.note(_SCOPE))
 
     def _lay_out_answer(self) -> None:
-        self.answer = gr.HTML(_INVITATION, padding=False, elem_id="protein-answer")
+        self.answer = gr.HTML(_INVITATION, elem_id="protein-answer")
         try:
             cards = [head.card for head in self.registry.checkpoints("protein")]
         except ModelError:  # Reported when the tab is opened.
@@ -71,26 +71,24 @@ class ProteinTab:
         with gr.Column(visible=False) as self.pickers:
             self.chosen = gr.Dropdown(label="Chain", filterable=False, interactive=True, elem_id="chosen")
             self.aggregator = gr.Dropdown(choices, label="Aggregator", filterable=False, elem_id="aggregator")
-            self.overview = gr.HTML(padding=False)
+            self.overview = gr.HTML()
 
     def _lay_out_evidence(self) -> None:
-        self.weights_caption = gr.HTML(padding=False, elem_id="weights-caption")
+        self.weights_caption = gr.HTML(elem_id="weights-caption")
         self.track = gr.Plot(show_label=False, elem_id="track")
         with gr.Column() as self.structure_panel:
-            gr.HTML(markup.section("Structure", "Drag to turn, scroll to zoom."), padding=False)
+            gr.HTML(markup.section("Structure", "Drag to turn, scroll to zoom."))
             self.colour = gr.Radio([_WEIGHT, _PLDDT], value=_WEIGHT, label="Colour by", container=False)
-            self.structure = gr.HTML(padding=False, elem_id="structure")
-        self.graph_caption = gr.HTML(padding=False, elem_id="graph-caption")
+            self.structure = gr.HTML(elem_id="structure")
+        self.graph_caption = gr.HTML(elem_id="graph-caption")
         self.predict_contacts = gr.Checkbox(label="Predict contacts with ESM-2", container=False)
         with gr.Row() as self.graph_panel:
             self.map = gr.Plot(show_label=False, min_width=300, elem_id="graph-map")
             self.network = gr.Plot(show_label=False, min_width=300, elem_id="graph-network")
-        gr.HTML(
-            markup.section("Do the aggregators agree?", "Brackets mark what each one calls."), padding=False
-        )
+        gr.HTML(markup.section("Do the aggregators agree?", "Brackets mark what each one calls."))
         self.compare = gr.Button("Compare aggregators", elem_id="compare")
         self.comparison = gr.Plot(show_label=False, visible=False, elem_id="comparison")
-        self.downloads = gr.HTML(padding=False)
+        self.downloads = gr.HTML()
 
     def _connect(self) -> None:
         fields = [self.text, self.upload, self.identifier]
@@ -108,7 +106,7 @@ class ProteinTab:
             self.compare.click(self.show_comparison, **shared),
         ]
         # One event for all examples, so that the last click wins.
-        examples = dict(zip(self.examples, PROTEINS, strict=True))
+        examples: dict[object, ProteinExample] = dict(zip(self.examples, PROTEINS, strict=True))
 
         def fill(event: gr.EventData) -> tuple[str, str | None, str]:
             return examples[event.target].fields()

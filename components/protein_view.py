@@ -118,8 +118,8 @@ def downloads(result: Localization, results: Sequence[Localization]) -> str:
 
 
 def _region(result: Localization, region: Region) -> str:
-    numbers = [number for number in result.protein.file_numbers()[region.start : region.stop] if number]
-    in_file = f" (file {escape(numbers[0])}–{escape(numbers[-1])})" if numbers else ""
+    numbers = result.protein.file_numbers()[region.start : region.stop]
+    in_file = f" (file {escape(numbers[0])}–{escape(numbers[-1])})" if numbers[0] and numbers[-1] else ""
     whole = "attention" if result.weight_kind == WeightKind.ATTENTION else "support"
     return (
         f"<li><b>{region.start + 1}–{region.stop}</b>{in_file} "

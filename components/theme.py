@@ -14,6 +14,7 @@ THEME = gr.themes.Base(
     button_primary_background_fill="*primary_700",
     button_primary_background_fill_hover="*primary_800",
     button_primary_background_fill_dark="*primary_700",
+    color_accent="*primary_600",
     slider_color="*primary_600",
 )
 

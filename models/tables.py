@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice, zip_longest
 
 from models.errors import InputError
@@ -19,23 +20,31 @@ def read_rows(text: str, columns: Sequence[str]) -> list[tuple[int, dict[str, st
     """
     for separator in ",\t;|":
         rows = _rows(text, separator)
-        for _, cells in islice(rows, _HEADER_WITHIN_ROWS):
-            header = [cell.lower() for cell in cells]
-            if set(columns) <= set(header):
-                if repeated := [name for name in columns if header.count(name) > 1]:
-                    raise InputError(f"The header has two columns named {repeated[0]}.")
-                return list(_named(header, rows))
+        if header := _find_header(rows, columns):
+            if repeated := [name for name in columns if header.count(name) > 1]:
+                raise InputError(f"The header has two columns named {repeated[0]}.")
+            return list(_named(header, rows))
     raise InputError(f"No header row has the columns {', '.join(columns)}.")
 
 
+def _find_header(rows: Rows, columns: Sequence[str]) -> list[str] | None:
+    with suppress(InputError):  # Quotes don't parse under the wrong separator.
+        for _, cells in islice(rows, _HEADER_WITHIN_ROWS):
+            if set(columns) <= set(header := [cell.lower() for cell in cells]):
+                return header
+    return None
+
+
 def _rows(text: str, separator: str) -> Rows:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             if any(cells := [cell.strip() for cell in row]):
                 yield reader.line_num, cells
     except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} can't be read as a table row: {error}.") from error
+        raise InputError(
+            f"Line {reader.line_num} can't be read as a table row: {error}. Check its quotes."
+        ) from error
 
 
 def _named(header: list[str], rows: Rows) -> Iterator[tuple[int, dict[str, str]]]:

@@ -22,7 +22,8 @@ class ClassifierChain(nn.Module):
 def focal_loss(logits: Tensor, truth: Tensor, gamma: float) -> Tensor:
     """Cross-entropy that discounts labels already well predicted. A gamma of 0 is plain BCE."""
     losses = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
-    return ((logits.sigmoid() - truth).abs() ** gamma * losses).mean() if gamma else losses.mean()
+    error = (logits.sigmoid() - truth).abs().clamp_min(1e-6)  # A root of 0 has no gradient.
+    return (error**gamma * losses).mean()
 
 
 def _stage(inputs: int, outputs: int) -> nn.Sequential:

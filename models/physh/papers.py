@@ -52,7 +52,7 @@ def read_papers(text: str) -> Reading[Paper]:
 
 def paper_from_record(record: dict[str, Any] | None, number: int) -> Paper:
     if record is None:
-        raise InputError("This is not a JSON object.")
+        raise InputError("This is not one whole JSON object. Look for a stray comma, quote or comment.")
     if "abstract" not in record or "title" not in record:
         raise InputError("A record needs the fields title and abstract; one of them may be empty.")
     given = record.get("id")

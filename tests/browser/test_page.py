@@ -1,0 +1,147 @@
+import io
+import json
+
+import gemmi
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from components.viewer import LOCAL_SCRIPT
+from tests.helpers import IL2, IL2_PDB, helix_pdb, random_sequence
+
+needs_viewer = pytest.mark.skipif(
+    not LOCAL_SCRIPT.exists(), reason="needs 3Dmol.js; make install gets it with npm"
+)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def pick(page, picker, option):
+    page.locator(f"#{picker} input").click()
+    page.get_by_role("option", name=option).click()
+
+
+def plotted(page, plot):
+    """How many values the plot's last trace has, once it is drawn."""
+    expect(page.locator(f"#{plot} .main-svg").first).to_be_visible()
+    return page.locator(f"#{plot} .js-plotly-plot").evaluate(
+        "p => (t => (t.z ?? t.y).length)(p._fullData.at(-1))"
+    )
+
+
+def coloured_pixels(page):
+    expect(page.frame_locator("iframe.viewer").locator("canvas")).to_be_visible()
+    pixels = np.asarray(Image.open(io.BytesIO(page.locator("iframe.viewer").screenshot())).convert("RGB"))
+    return (pixels[5:-5, 5:-5].min(axis=2) < 200).sum()
+
+
+def test_a_protein_example_is_answered_and_an_edit_or_error_leaves_nothing_stale(page):
+    expect(page.get_by_text("eukaryotic proteins only")).to_be_visible()
+    expect(page.locator("#evidence")).to_be_hidden()
+    click(page, "Malate dehydrogenase")
+    expect(page.locator("#protein-answer h2")).to_have_text("Predicted location: Mitochondrion")
+    assert plotted(page, "track") == 338
+
+    page.get_by_label("Sequence or FASTA").fill("ATGGCCATTGTAATGGGCCGC")
+    expect(page.locator("#protein-answer h2")).to_be_hidden()
+    click(page, "Predict location")
+    expect(page.get_by_role("alert")).to_contain_text("DNA")
+    expect(page.locator("#evidence")).to_be_hidden()
+    expect(page.get_by_label("Sequence or FASTA")).to_have_value("ATGGCCATTGTAATGGGCCGC")
+
+
+def test_a_result_that_arrives_after_an_edit_is_dropped(page):
+    field = page.get_by_label("Sequence or FASTA")
+    field.fill("".join(f">p{seed}\n{random_sequence(1000, seed)}\n" for seed in range(4)))
+    click(page, "Predict location")
+    expect(page.locator("#protein-answer")).to_contain_text("Reading")
+    field.fill(IL2)
+    expect(page.locator("#protein-answer")).to_contain_text("appears here")
+    page.evaluate("""() => {
+        window.stale = false;
+        new MutationObserver(() => { stale ||= document.body.innerText.includes("1,000 residues") })
+            .observe(document.body, {childList: true, subtree: true});
+    }""")
+    page.wait_for_timeout(6000)
+    click(page, "Predict location")
+    expect(page.locator("#protein-answer h2")).to_contain_text("Extracellular")
+    assert not page.evaluate("stale")
+
+
+def test_a_paper_example_is_tagged_and_the_slider_decides_again(page):
+    page.get_by_role("tab", name="PhySH").click()
+    expect(page.get_by_text("model-labelled")).to_be_visible()
+    threshold = page.get_by_label("number input for Threshold")
+    expect(threshold).to_have_value("0.35")
+    click(page, "Superconductivity")
+    expect(page.locator("#disciplines .called").first).to_contain_text("Condensed Matter")
+    expect(page.locator("#research_areas .called").first).to_contain_text("Superconductivity")
+    threshold.fill("0.9")
+    expect(page.locator("#research_areas")).to_contain_text("threshold of 0.90")
+    page.get_by_label("Abstract").fill("Something else")
+    expect(page.locator("#research_areas")).to_be_hidden()
+
+
+@needs_viewer
+def test_an_uploaded_structure_through_chains_aggregators_and_downloads(page, tmp_path):
+    structure = gemmi.read_structure(str(IL2_PDB))
+    structure[0][0].name = "B"
+    structure[0].add_chain(gemmi.read_pdb_string(helix_pdb(random_sequence(40)))[0][0], 0)
+    structure.write_minimal_pdb(str(tmp_path / "complex.pdb"))
+    page.locator("#upload input[type=file]").set_input_files(tmp_path / "complex.pdb")
+    expect(page.locator("#upload .file-preview")).to_be_visible()
+    click(page, "Predict location")
+    expect(page.locator("#protein-answer")).to_contain_text("complex_A")
+    assert coloured_pixels(page) > 2000
+
+    pick(page, "chosen", "B (126")
+    expect(page.locator("#protein-answer")).to_contain_text("complex_B")
+    expect(page.locator("#protein-answer")).to_contain_text("fragment")
+    pick(page, "aggregator", "glot (")
+    expect(page.locator("#graph-caption")).to_contain_text("cosine similarity")
+    pick(page, "aggregator", "glot_residue")
+    expect(page.locator("#graph-caption")).to_contain_text("glot_residue used this graph")
+    expect(page.locator("#graph-caption")).to_contain_text("Cα contacts")
+    assert coloured_pixels(page) > 5000
+    click(page, "Compare aggregators")
+    sizes = [plotted(page, plot) for plot in ("comparison", "track", "graph-map", "graph-network")]
+    assert sizes == [10, 126, 126, 126]
+    expect(page.locator("#comparison .xtick")).to_have_count(6)
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Structure with weights").click()
+    assert download.value.suggested_filename == "complex_B_glot_residue_weights.pdb"
+    chain = gemmi.read_pdb_string(download.value.path().read_text())[0]["B"]
+    assert max(residue[0].b_iso for residue in chain) == 99
+
+    pick(page, "aggregator", "cls")
+    expect(page.locator("#weights-caption")).to_contain_text("No residue weights")
+    expect(page.locator("#track")).to_be_hidden()
+
+
+def test_predicted_contacts_are_labelled_as_predicted(page):
+    click(page, "RuBisCO")
+    page.get_by_label("Predict contacts").check()
+    expect(page.locator("#graph-caption")).to_contain_text("predicted by ESM-2")
+    assert plotted(page, "graph-map") == 180
+
+
+def test_a_viewer_that_cannot_load_says_so(blank_page, address):
+    blank_page.route("**/3Dmol-min.js", lambda route: route.abort())
+    blank_page.goto(address)
+    click(blank_page, "Interleukin-2")
+    expect(blank_page.frame_locator("iframe.viewer").get_by_text("could not be loaded")).to_be_visible()
+
+
+def test_a_broken_head_disables_its_own_tab_only(blank_page, serve, tmp_path):
+    (tmp_path / "future.json").write_text(json.dumps({"task": "protein", "format_version": 99}))
+    with serve(LOCUS_HEADS=str(tmp_path)) as address:
+        blank_page.goto(address)
+        expect(blank_page.locator("#protein-status")).to_contain_text("format version 99")
+        expect(blank_page.get_by_role("button", name="Predict location")).to_be_disabled()
+        blank_page.get_by_role("tab", name="PhySH").click()
+        click(blank_page, "Gravitational waves")
+        expect(blank_page.locator("#physh-answer h2")).to_contain_text("Gravitation")
