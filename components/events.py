@@ -1,4 +1,4 @@
-"""What both tabs do alike: event settings, and loading their model when first seen."""
+"""What both tabs do alike: event settings, dropping stale results, and loading their model."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -8,12 +8,46 @@ import gradio as gr
 from components import markup
 from models.errors import ModelError
 
+# Both are keyed by component.
+Fields = dict[Any, Any]
 Updates = dict[Any, Any]
 
 INSTANT: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
 # Gradio's limit is for each handler, unless they share an id.
 MODEL_QUEUE: dict[str, Any] = {"concurrency_id": "models", "concurrency_limit": 2}
-COMPUTING: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", **MODEL_QUEUE}
+COMPUTING: dict[str, Any] = INSTANT | MODEL_QUEUE | {"queue": True, "trigger_mode": "always_last"}
+
+
+class Freshness:
+    """Keeps a result from standing beside another input than its own.
+
+    Gradio's input event misses text that arrives without a key press, and its change event also fires
+    when an example fills the fields. So we remember what they hold.
+    """
+
+    def __init__(self, fields: Sequence[gr.Textbox | gr.File]) -> None:
+        self._fields = fields
+        # Changed in place, so that a handler that is still computing sees an edit.
+        self._state = gr.State({})
+        self.inputs = {*fields, self._state}
+
+    def clear_on_edit(self, cleared: Callable[[], Updates]) -> None:
+        def on_change(values: Fields) -> Updates:
+            edited = not self.is_current(values)
+            self.remember(values)
+            return cleared() if edited else gr.skip()
+
+        changes = [field.change for field in self._fields]
+        gr.on(changes, on_change, self.inputs, list(cleared()), trigger_mode="always_last", **INSTANT)
+
+    def remember(self, values: Fields) -> None:
+        values[self._state]["input"] = self._fingerprint(values)
+
+    def is_current(self, values: Fields) -> bool:
+        return values[self._state].get("input") == self._fingerprint(values)
+
+    def _fingerprint(self, values: Fields) -> int:
+        return hash(tuple(values[field] or "" for field in self._fields))
 
 
 def load_when_seen(

@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from components import markup, physh_view
-from components.events import COMPUTING, INSTANT, Updates, load_when_seen
+from components.events import COMPUTING, INSTANT, Fields, Freshness, Updates, load_when_seen
 from components.examples import PAPERS
 from models.errors import LocusError, ModelError
 from models.physh.papers import make_paper
@@ -22,16 +22,10 @@ class PhyshTab:
         status = gr.HTML(visible=False, elem_id="physh-status")
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300):
-                title = gr.Textbox(label="Title", max_lines=3)
-                abstract = gr.Textbox(label="Abstract", lines=8, max_lines=14)
+                self.title = gr.Textbox(label="Title", max_lines=3)
+                self.abstract = gr.Textbox(label="Abstract", lines=8, max_lines=14)
                 run = gr.Button("Suggest headings", variant="primary")
-                with gr.Row(elem_classes="examples"):
-                    gr.HTML(markup.note("Examples"))
-                    examples = [gr.Button(example.name, size="sm") for example in PAPERS]
-                gr.HTML(markup.note(self._caveat()))
-            with gr.Column(scale=3, min_width=300):
-                self.answer = gr.HTML(_INVITATION, elem_id="physh-answer")
-                threshold = gr.Slider(
+                self.threshold = gr.Slider(
                     0.05,
                     0.95,
                     INTERACTIVE_THRESHOLD,
@@ -40,39 +34,43 @@ class PhyshTab:
                     info="Higher gives fewer, surer tags. Where none passes, the best one is shown.",
                     elem_id="threshold",
                 )
+                with gr.Row(elem_classes="examples"):
+                    gr.HTML(markup.note("Examples"))
+                    examples = [gr.Button(example.name, size="sm") for example in PAPERS]
+                gr.HTML(markup.note(self._caveat()))
+            with gr.Column(scale=3, min_width=300):
+                self.answer = gr.HTML(_INVITATION, elem_id="physh-answer")
         self.scores = gr.State()
 
-        outputs = [self.answer, self.scores]
-        scoring = {"fn": self.score, "inputs": [title, abstract, threshold], "outputs": outputs, **COMPUTING}
-        runs = [gr.on([run.click, title.submit, abstract.submit], **scoring)]
+        self.freshness = Freshness([self.title, self.abstract])
+        self.freshness.clear_on_edit(lambda: {self.answer: _INVITATION, self.scores: None})
+        inputs, outputs = self.freshness.inputs | {self.threshold}, [self.answer, self.scores]
+        gr.on([run.click, self.title.submit, self.abstract.submit], self.score, inputs, outputs, **COMPUTING)
         for button, example in zip(examples, PAPERS, strict=True):
-            runs.append(button.click(example.fields, outputs=[title, abstract], **INSTANT).then(**scoring))
-        gr.on(
-            [title.input, abstract.input],
-            lambda: (_INVITATION, None),
-            outputs=outputs,
-            cancels=runs,
-            **INSTANT,
-        )
+            filled = button.click(example.fields, outputs=[self.title, self.abstract], **INSTANT)
+            filled.then(self.score, inputs, outputs, **COMPUTING)
         # Also on new scores, in case the slider moved while they were computed.
+        changes = [self.threshold.change, self.scores.change]
         gr.on(
-            [threshold.change, self.scores.change],
+            changes,
             self.decide,
-            [self.scores, threshold],
+            [self.scores, self.threshold],
             self.answer,
+            trigger_mode="always_last",
             **INSTANT,
         )
         load_when_seen(seen, registry.tagger, status, [run, *examples])
 
-    def score(self, title: str | None, abstract: str | None, threshold: float) -> Iterator[Updates]:
+    def score(self, fields: Fields) -> Iterator[Updates]:
+        self.freshness.remember(fields)
         yield {self.answer: markup.hint("Reading the paper…"), self.scores: None}
         try:
-            paper = make_paper(title, abstract)
+            paper = make_paper(fields[self.title], fields[self.abstract])
             scores = self.registry.tagger().score(paper)
+            updates = {self.answer: self.decide(scores, fields[self.threshold]), self.scores: scores}
         except LocusError as error:
-            yield {self.answer: markup.error(error)}
-        else:
-            yield {self.answer: self.decide(scores, threshold), self.scores: scores}
+            updates = {self.answer: markup.error(error)}
+        yield updates if self.freshness.is_current(fields) else gr.skip()
 
     def decide(self, scores: PaperScores | None, threshold: float) -> str | dict[str, Any]:
         return physh_view.answer(scores, threshold, self.registry.tagger().card) if scores else gr.skip()

@@ -17,7 +17,7 @@ def answer(paper: PaperScores, threshold: float, card: Card) -> str:
     lead = "Best guess" if discipline.fallback else "Best fit"
     return (
         f'<h2 class="answer">{lead}: <strong>{escape(discipline.label)}</strong>, '
-        f"{'perhaps ' if area.fallback else ''}under <strong>{escape(area.label)}</strong></h2>"
+        f"{'perhaps ' if area.fallback else ''}in the area <strong>{escape(area.label)}</strong></h2>"
         + markup.notices(paper.notices)
         + "".join(_level(paper, level, threshold, card) for level in _TITLES)
         + f'<p class="downloads">{table}</p>'

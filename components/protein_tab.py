@@ -1,4 +1,4 @@
-"""The protein tab. It keeps no state: each event reads the fields again, and the backbone remembers."""
+"""The protein tab. It stores no result: each event reads the fields again, and the backbone remembers."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,8 +7,8 @@ from typing import Any
 import gradio as gr
 
 from components import markup, plots, protein_view, viewer
-from components.events import COMPUTING, INSTANT, Updates, load_when_seen
-from components.examples import PROTEINS, ProteinExample
+from components.events import COMPUTING, INSTANT, Fields, Freshness, Updates, load_when_seen
+from components.examples import PROTEINS
 from models.errors import LocusError, ModelError, Reading
 from models.protein.databases import Databases
 from models.protein.inputs import MAX_PASTED_SEQUENCES, read_request
@@ -23,8 +23,6 @@ _SCOPE = (
     "For eukaryotic proteins only: a bacterial or archaeal protein gets an answer too, and it means nothing."
 )
 _WEIGHT, _PLDDT = "Residue weight", "pLDDT"
-
-Fields = dict[Any, Any]
 
 
 class ProteinTab:
@@ -91,36 +89,34 @@ class ProteinTab:
         self.downloads = gr.HTML()
 
     def _connect(self) -> None:
-        fields = [self.text, self.upload, self.identifier]
-        inputs = {*fields, self.chosen, self.aggregator, self.predict_contacts, self.colour}
-        outputs = [block for block in vars(self).values() if isinstance(block, gr.blocks.Block)]
-        outputs = [block for block in outputs if block not in (*fields, self.run)]
-        shared = {"inputs": inputs, "outputs": outputs, "trigger_mode": "always_last", **COMPUTING}
+        fields: list[gr.Textbox | gr.File] = [self.text, self.upload, self.identifier]
+        self.freshness = Freshness(fields)
+        self.freshness.clear_on_edit(lambda: self._only(_INVITATION))
+        inputs = self.freshness.inputs | {self.chosen, self.aggregator, self.predict_contacts, self.colour}
+        blocks = [block for block in vars(self).values() if isinstance(block, gr.blocks.Block)]
+        outputs = [block for block in blocks if block not in (*fields, self.run)]
 
-        runs = [
-            gr.on([self.run.click, self.text.submit, self.identifier.submit], self.predict, **shared),
-            gr.on(
-                [self.chosen.input, self.aggregator.input, self.predict_contacts.input], self.show, **shared
-            ),
-            self.colour.input(self.recolour, **shared),
-            self.compare.click(self.show_comparison, **shared),
-        ]
-        # One event for all examples, so that the last click wins.
-        examples: dict[object, ProteinExample] = dict(zip(self.examples, PROTEINS, strict=True))
+        def on(triggers: list[Any], handler: Callable[[Fields], Updates]) -> None:
+            def unless_edited(values: Fields) -> Updates:
+                updates = handler(values)
+                return updates if self.freshness.is_current(values) else gr.skip()
 
-        def fill(event: gr.EventData) -> tuple[str, str | None, str]:
-            return examples[event.target].fields()
+            gr.on(triggers, unless_edited, inputs, outputs, **COMPUTING)
 
-        filled = gr.on([button.click for button in self.examples], fill, outputs=fields, **INSTANT)
-        runs.append(filled.then(self.predict, **shared))
-        edits = [self.text.input, self.identifier.input, self.upload.upload, self.upload.clear]
-        cleared = [self.answer, self.pickers, self.evidence]
-        gr.on(edits, lambda: self._only(_INVITATION), outputs=cleared, cancels=runs, **INSTANT)
+        on([self.chosen.input, self.aggregator.input, self.predict_contacts.input], self.show)
+        on([self.colour.input], self.recolour)
+        on([self.compare.click], self.show_comparison)
+        submits = [self.run.click, self.text.submit, self.identifier.submit]
+        gr.on(submits, self.predict, inputs, outputs, **COMPUTING)
+        for button, example in zip(self.examples, PROTEINS, strict=True):
+            filled = button.click(example.fields, outputs=fields, **INSTANT)
+            filled.then(self.predict, inputs, outputs, **COMPUTING)
 
     def predict(self, fields: Fields) -> Iterator[Updates]:
+        self.freshness.remember(fields)
         yield self._only(markup.hint("Reading the protein…"))
-        fresh = {self.chosen: None, self.predict_contacts: False, self.colour: _WEIGHT}
-        yield self.show(fields | fresh)
+        updates = self.show(fields | {self.chosen: None, self.predict_contacts: False, self.colour: _WEIGHT})
+        yield updates if self.freshness.is_current(fields) else gr.skip()
 
     def show(self, fields: Fields) -> Updates:
         try:

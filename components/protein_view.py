@@ -119,7 +119,8 @@ def downloads(result: Localization, results: Sequence[Localization]) -> str:
 
 def _region(result: Localization, region: Region) -> str:
     numbers = result.protein.file_numbers()[region.start : region.stop]
-    in_file = f" (file {escape(numbers[0])}–{escape(numbers[-1])})" if numbers[0] and numbers[-1] else ""
+    renumbered = numbers[0] and numbers[-1] and numbers[0] != str(region.start + 1)
+    in_file = f" (file {escape(numbers[0])}–{escape(numbers[-1])})" if renumbered else ""
     whole = "attention" if result.weight_kind == WeightKind.ATTENTION else "support"
     return (
         f"<li><b>{region.start + 1}–{region.stop}</b>{in_file} "

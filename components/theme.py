@@ -15,6 +15,7 @@ THEME = gr.themes.Base(
     button_primary_background_fill_hover="*primary_800",
     button_primary_background_fill_dark="*primary_700",
     color_accent="*primary_600",
+    body_text_color_subdued="*neutral_500",
     slider_color="*primary_600",
 )
 

@@ -110,9 +110,10 @@ def _source_notice(source: str, placement: Placement) -> str:
 
 
 def _fragment_sign(chain: Chain, sequence: str) -> str | None:
-    if chain.uniprot_start and chain.uniprot_start > 1:
+    # Many whole proteins lose their first methionine, and so start at residue 2.
+    if chain.uniprot_start and chain.uniprot_start > 2:
         return f"it starts at residue {chain.uniprot_start} of its UniProt entry"
-    if not sequence.startswith("M"):
+    if not sequence.startswith("M") and chain.uniprot_start != 2:
         return "it does not start with methionine"
     if not chain.declared_sequence and (first := chain.residues[0].seqid.num or 0) > 1:
         return f"its numbering starts at {first}"
