@@ -16,8 +16,16 @@ class StandardisedLinear(nn.Linear):
         self.register_buffer("spread", torch.ones(in_features))
 
     def calibrate(self, sample: Tensor) -> None:
-        self.centre.copy_(sample.mean(dim=0))
-        self.spread.copy_(sample.std(dim=0).clamp_min(1e-3))
+        """Standardise as many leading features as `sample` has; any others pass unchanged."""
+        self.centre[: sample.shape[1]] = sample.mean(dim=0)
+        # Some encoders have features with no variance.
+        self.spread[: sample.shape[1]] = sample.std(dim=0).clamp_min(1e-3)
 
     def forward(self, input: Tensor) -> Tensor:
         return super().forward((input - self.centre) / self.spread)
+
+
+def calibrate(network: nn.Module, sample: Tensor) -> None:
+    for module in network.modules():
+        if isinstance(module, StandardisedLinear):
+            module.calibrate(sample)

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from models.cards import Card, Figures
 from models.fitting import Schedule, fit
+from models.layers import calibrate
 from models.metrics import measure
 from models.physh.chain import ClassifierChain, focal_loss
 from models.physh.dataset import LabelledPapers
@@ -15,7 +16,9 @@ from models.physh.encoder import TextEncoder
 from models.physh.taxonomy import LEVELS
 from models.thresholds import decide
 
-SCHEDULE = Schedule(epochs=30, batch_size=128, learning_rate=1e-3)
+SCHEDULE = Schedule(epochs=20, batch_size=128, learning_rate=1e-3)
+# Noise on the embeddings, in units of each feature's spread, against overfitting.
+INPUT_NOISE = 0.4
 
 
 def train(
@@ -30,9 +33,11 @@ def train(
     torch.manual_seed(card.training.seed)
     random = np.random.default_rng(card.training.seed)
     chain = ClassifierChain(encoder.size, *(labels.shape[1] for labels in truth)).to(encoder.device)
+    calibrate(chain, embeddings)
+    noise = INPUT_NOISE * embeddings.std(dim=0)
 
     def loss(batch: np.ndarray) -> Tensor:
-        logits = chain(embeddings[batch])
+        logits = chain(embeddings[batch] + noise * torch.randn_like(embeddings[batch]))
         return torch.stack(
             [focal_loss(x, y[batch], focal_gamma) for x, y in zip(logits, truth, strict=True)]
         ).sum()

@@ -11,7 +11,7 @@ from torch.nn import functional
 from models.cards import Figures
 from models.errors import InputError
 from models.fitting import Schedule, fit
-from models.layers import StandardisedLinear
+from models.layers import calibrate
 from models.metrics import measure
 from models.protein.aggregators.fixed import FixedPooling
 from models.protein.dataset import ProteinTable
@@ -55,7 +55,8 @@ def train(
     if isinstance(network.aggregator, FixedPooling):
         schedule, batch_loss = FIXED_SCHEDULE, _fixed_loss(network, table, everything)
     else:
-        _calibrate(network, table, random.permutation(training)[:300])
+        sample = [table.tokens(row).residues for row in random.permutation(training)[:300]]
+        calibrate(network, torch.cat(sample))
         schedule, batch_loss = LEARNED_SCHEDULE, _learned_loss(network, table, everything, random)
     schedule = replace(schedule, epochs=epochs or schedule.epochs)
 
@@ -76,13 +77,6 @@ def cross_validate(table: ProteinTable, aggregator: str, seed: int, epochs: int 
         scores[rows] = score_rows(trained.network, table, rows)
         chosen[rows], _ = decide(scores[rows], trained.thresholds)
     return measure(scores, chosen, table.truth, COMPARTMENTS)
-
-
-def _calibrate(network: LocalizationNetwork, table: ProteinTable, rows: np.ndarray) -> None:
-    sample = torch.cat([table.tokens(row).residues for row in rows])
-    for module in network.modules():
-        if isinstance(module, StandardisedLinear):
-            module.calibrate(sample)
 
 
 def _fixed_loss(
