@@ -4,7 +4,8 @@ import numpy as np
 
 from models.errors import InputError
 
-GRID = np.round(np.arange(0.05, 0.951, 0.025), 3)
+# Bounded, since a rare label has too few examples to justify an extreme threshold.
+GRID = np.round(np.arange(0.2, 0.701, 0.025), 3)
 
 
 def check_threshold(threshold: object) -> float:
@@ -36,7 +37,7 @@ def choose_thresholds(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     thresholds = np.full(len(labels), 0.5)
     for label in np.tile(labels[truth.any(axis=0)], 2):
         qualities = np.array([quality(np.where(labels == label, value, thresholds)) for value in GRID])
-        # A peak of one grid step is noise in the validation set.
-        smoothed = np.convolve(np.pad(qualities, 2, mode="edge"), [1, 2, 3, 2, 1], mode="valid")
+        # A narrow peak is noise in the validation set.
+        smoothed = np.convolve(np.pad(qualities, 4, mode="edge"), np.hanning(9), mode="valid")
         thresholds[label] = GRID[smoothed.argmax()]
     return thresholds

@@ -9,6 +9,7 @@ from models.protein.aggregators import GLOTResidueGraphPooling, Tokens, build_ag
 from models.protein.labels import COMPARTMENTS
 from models.protein.mlp import ProteinLocalizationClassifier
 
+_INPUT_DROPOUT = 0.4
 _INTEGRATION_STEPS = 64
 
 
@@ -17,6 +18,7 @@ class LocalizationNetwork(nn.Module):
         super().__init__()
         self.aggregator = build_aggregator(aggregator, embedding_size, **options)
         self.standardise = nn.BatchNorm1d(self.aggregator.out_dim, affine=False)
+        self.dropout = nn.Dropout(_INPUT_DROPOUT)
         self.classifier = ProteinLocalizationClassifier(self.aggregator.out_dim, label_names=COMPARTMENTS)
 
     @property
@@ -24,7 +26,7 @@ class LocalizationNetwork(nn.Module):
         return isinstance(self.aggregator, GLOTResidueGraphPooling)
 
     def forward(self, pooled: Tensor) -> Tensor:
-        return self.classifier(self.standardise(pooled))
+        return self.classifier(self.dropout(self.standardise(pooled)))
 
     def contributions(self, tokens: Tokens, pooled: Tensor, label: int) -> Tensor | None:
         """How far each residue moves a label's logit from that of the average training protein.

@@ -14,6 +14,7 @@ from models.fitting import Schedule, fit
 from models.layers import calibrate
 from models.metrics import measure
 from models.protein.aggregators.fixed import FixedPooling
+from models.protein.aggregators.glot import GraphPooling
 from models.protein.dataset import ProteinTable
 from models.protein.evaluation import evaluate, pool_rows, score_rows
 from models.protein.labels import COMPARTMENTS
@@ -21,8 +22,9 @@ from models.protein.network import LocalizationNetwork
 from models.protein.sequences import MAX_RESIDUES
 from models.thresholds import choose_thresholds, decide
 
-FIXED_SCHEDULE = Schedule(epochs=15, batch_size=128, learning_rate=2e-3, weight_decay=0.1)
-LEARNED_SCHEDULE = Schedule(epochs=6, batch_size=64, learning_rate=2e-3, weight_decay=0.1)
+FIXED_SCHEDULE = Schedule(epochs=12, batch_size=128, learning_rate=2e-3, weight_decay=0.1)
+COVARIANCE_SCHEDULE = replace(FIXED_SCHEDULE, epochs=8, batch_size=64)
+GRAPH_SCHEDULE = replace(FIXED_SCHEDULE, epochs=4, batch_size=48)
 # A learned aggregator sees a fresh random sample of each protein: faster, and it overfits less.
 SAMPLED_RESIDUES = 192
 CONTACT_DROPOUT = 0.3
@@ -57,7 +59,8 @@ def train(
     else:
         sample = [table.tokens(row).residues for row in random.permutation(training)[:300]]
         calibrate(network, torch.cat(sample))
-        schedule, batch_loss = LEARNED_SCHEDULE, _learned_loss(network, table, everything, random)
+        schedule = GRAPH_SCHEDULE if isinstance(network.aggregator, GraphPooling) else COVARIANCE_SCHEDULE
+        batch_loss = _learned_loss(network, table, everything, random)
     schedule = replace(schedule, epochs=epochs or schedule.epochs)
 
     fit(network, batch_loss, training, schedule, random)

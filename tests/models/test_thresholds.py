@@ -15,7 +15,7 @@ def test_each_label_has_its_own_threshold_and_an_empty_row_falls_back():
 def test_chosen_thresholds_separate_labels_whose_scores_are_on_different_scales():
     truth = np.random.default_rng(0).random((300, 2)) < 0.6
     truth = truth[truth.any(axis=1)]
-    scores = np.where(truth, [0.35, 0.95], [0.1, 0.7])
+    scores = np.where(truth, [0.35, 0.95], [0.1, 0.55])
     assert (decide(scores, choose_thresholds(scores, truth))[0] == truth).all()
 
 
