@@ -11,7 +11,7 @@ from components.events import COMPUTING, INSTANT, Fields, Freshness, Updates, lo
 from components.examples import PROTEINS
 from models.errors import LocusError, ModelError, Reading
 from models.protein.databases import Databases
-from models.protein.inputs import MAX_PASTED_SEQUENCES, read_request
+from models.protein.inputs import MAX_PAGE_PROTEINS, read_request
 from models.protein.records import Protein
 from models.protein.results import Localization, ResidueGraph
 from models.registry import Registry
@@ -125,7 +125,7 @@ class ProteinTab:
             localizer = self.registry.localizer(fields[self.aggregator])
             result = localizer.localize(protein, predict)
             # A ribosome has eighty chains, so only the chosen one of a large structure is scored.
-            others = reading.records if len(reading.records) <= MAX_PASTED_SEQUENCES else [protein]
+            others = reading.records if len(reading.records) <= MAX_PAGE_PROTEINS else [protein]
             results = [result if other is protein else localizer.localize(other) for other in others]
             graph = result.graph
             if graph is None or (predict and not localizer.network.reads_contacts):

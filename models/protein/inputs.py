@@ -13,20 +13,20 @@ from models.protein.structures import is_structure, read_chains
 
 MAX_UPLOAD_MEGABYTES = 50
 MAX_PASTED_CHARACTERS = 500_000
-MAX_PASTED_SEQUENCES = 25
+MAX_PAGE_PROTEINS = 25
 
 _STRUCTURE_SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
 _BINARY_FORMATS = {".bcif": "BinaryCIF", ".mmtf": "MMTF"}
 
 
 def read_file(
-    path: Path, given: Sequence[Protein] = (), chain: str | None = None, max_megabytes: int = 200
+    path: Path, given: Sequence[Protein] = (), chain: str | None = None, on_page: bool = False
 ) -> Reading[Protein]:
     """FASTA, PDB or mmCIF, plain or gzipped. `given` are full sequences for a structure's chains."""
     plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
     if binary := _BINARY_FORMATS.get(plain.suffix.lower()):
         raise InputError(f"{path.name} is {binary}, a format that Locus doesn't read. Use PDB or mmCIF.")
-    text = read_text(path, max_megabytes)
+    text = read_text(path, MAX_UPLOAD_MEGABYTES) if on_page else read_text(path)
     try:
         if plain.suffix.lower() in _STRUCTURE_SUFFIXES or is_structure(text):
             return read_structure(text, plain.stem, given, chain)
@@ -34,7 +34,7 @@ def read_file(
             raise InputError(
                 "This file holds sequences, and another was given beside it. Give one or the other."
             )
-        return read_sequences(text, plain.stem)
+        return read_sequences(text, plain.stem, MAX_PAGE_PROTEINS if on_page else None)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
 
@@ -79,7 +79,7 @@ def read_request(text: str, upload: Path | None, identifier: str, databases: Dat
         _usable(read_sequences(databases.uniprot_fasta(identifier))).records if identifier else []
     )
     if upload:
-        return _usable(read_file(upload, given, max_megabytes=MAX_UPLOAD_MEGABYTES))
+        return _usable(read_file(upload, given, on_page=True))
     try:
         return _usable(read_structure(databases.alphafold_model(identifier), identifier.upper(), given))
     except InputError as error:
@@ -94,20 +94,10 @@ def read_pasted(text: str) -> Reading[Protein]:
         raise InputError(f"The text is over the limit of {MAX_PASTED_CHARACTERS:,} characters.")
     if is_structure(text):
         raise InputError("This is a structure, not a sequence. Add it as a file.")
-    return _within_limit(read_sequences(text))
-
-
-def _within_limit(reading: Reading[Protein]) -> Reading[Protein]:
-    count = len(reading.refusals) + len(reading.records)
-    if count > MAX_PASTED_SEQUENCES and not any(protein.chain for protein in reading.records):
-        raise InputError(
-            f"There are {count:,} sequences, and the limit here is {MAX_PASTED_SEQUENCES}. "
-            "The command line takes any number."
-        )
-    return reading
+    return read_sequences(text, limit=MAX_PAGE_PROTEINS)
 
 
 def _usable(reading: Reading[Protein]) -> Reading[Protein]:
     if not reading.records:
-        raise InputError(" ".join(reading.refusals[:MAX_PASTED_SEQUENCES]))
-    return _within_limit(reading)
+        raise InputError(" ".join(reading.refusals[:MAX_PAGE_PROTEINS]))
+    return reading

@@ -11,6 +11,10 @@ MIN_RESIDUES = 10
 MAX_RESIDUES = 1022  # ESM-2 was trained on crops of 1,024 tokens.
 MAX_SEQUENCE_LENGTH = 40_000  # Titin, the longest, has about 35,000.
 
+_WIDEST_WRAP = 130
+_THREE_LETTER_CODES = re.compile(
+    "(ALA|ARG|ASN|ASP|CYS|GLN|GLU|GLY|HIS|ILE|LEU|LYS|MET|PHE|PRO|SER|THR|TRP|TYR|VAL)+"
+)
 _POSITION_NUMBER = re.compile(r"(?<!\S)\d+(?!\S)")
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200d\u2060\u00ad]")
 
@@ -28,7 +32,7 @@ def cut_middle(sequence: str) -> str:
     return sequence if len(sequence) <= MAX_RESIDUES else sequence[:half] + sequence[-half:]
 
 
-def read_sequences(text: str, default_id: str = "sequence") -> Reading[Protein]:
+def read_sequences(text: str, default_id: str = "sequence", limit: int | None = None) -> Reading[Protein]:
     """FASTA, or one bare sequence."""
     lines = [line.strip() for line in _INVISIBLE.sub("", text).splitlines()]
     preamble: list[str] = []
@@ -39,6 +43,10 @@ def read_sequences(text: str, default_id: str = "sequence") -> Reading[Protein]:
         elif line and not line.startswith((";", "#")) and line not in ("ORIGIN", "//"):
             (entries[-1][1] if entries else preamble).append(line)
 
+    if limit and len(entries) > limit:
+        raise InputError(
+            f"There are {len(entries):,} sequences, and the limit here is {limit}. The command line takes any number."
+        )
     reading: Reading[Protein] = Reading()
     if not entries:
         _check_single_sequence(preamble)
@@ -89,14 +97,16 @@ def _protein(name: str, lines: list[str]) -> Protein:
     check_sequence(sequence)
     if sum(map(sequence.count, "ACGTUN")) >= 0.95 * len(sequence):
         raise InputError("this looks like DNA or RNA. Translate it to protein first.")
+    if _THREE_LETTER_CODES.fullmatch(sequence):
+        raise InputError("these are three-letter codes. Give one letter for each residue.")
     return Protein(name, sequence, tuple(notices))
 
 
 def _looks_like_words(line: str) -> bool:
-    """Every letter is an amino-acid code, so only spacing and case tell prose from blocks of residues."""
+    """Every letter is an amino-acid code, so only spacing tells prose from blocks of residues."""
     blocks = _POSITION_NUMBER.sub("", line).split()
-    uneven = len({len(block) for block in blocks[:-1]}) > 1 and max(map(len, blocks)) < 20
-    return uneven or (len(blocks) > 1 and any(len(block) > 2 and block.istitle() for block in blocks))
+    widths = {len(block) for block in blocks[:-1]}
+    return widths not in (set(), {1}, {10}) and max(map(len, blocks)) < 20
 
 
 def _check_single_sequence(lines: list[str]) -> None:
@@ -104,8 +114,8 @@ def _check_single_sequence(lines: list[str]) -> None:
     widths = [width for line in lines if (width := sum(map(str.isalpha, line)))]
     if not widths:
         raise InputError("There is no sequence in the input.")
-    if len(set(widths[:-1])) > 1 or widths[-1] > widths[0]:
+    if len(set(widths[:-1])) > 1 or widths[-1] > widths[0] or (len(widths) > 1 and widths[0] > _WIDEST_WRAP):
         raise InputError(
-            "The lines differ in length, so this may be a title or several sequences. "
+            "These lines are not one evenly wrapped sequence; they may be a title or several sequences. "
             "Put a line such as '>name' above each sequence."
         )

@@ -15,10 +15,8 @@ _FORCE_FIELD_NAMES = {
     **dict.fromkeys(("HID", "HIE", "HIP", "HSD", "HSE", "HSP"), "HIS"),
     **{"CYX": "CYS", "CYM": "CYS", "ASH": "ASP", "GLH": "GLU", "LYN": "LYS"},
 }
-_MMCIF = re.compile(r"^\s*data_\S*\s*$", re.MULTILINE | re.IGNORECASE)
-_PDB = re.compile(
-    r"^(ATOM +\d|HETATM *\d|(HEADER|CRYST1|SEQRES|REMARK) +\S.* .*\d)", re.MULTILINE | re.IGNORECASE
-)
+_MMCIF = re.compile(r"^[ \t]*data_\S*[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
+_PDB = re.compile(r"^(ATOM +|HETATM *|SEQRES +|CRYST1 +)\d", re.MULTILINE | re.IGNORECASE)
 _PREDICTOR = re.compile(r"ALPHAFOLD|COLABFOLD|ESMFOLD|pLDDT", re.IGNORECASE)
 
 
@@ -53,8 +51,12 @@ def read_chains(text: str) -> list[Chain]:
     structure.setup_entities()
     structure.remove_alternative_conformations()
     parents = _FORCE_FIELD_NAMES | {mod.res_id.name: mod.parent_comp_id for mod in structure.mod_residues}
-    predicted = _is_prediction(structure, text)
-    chains = [found for chain in structure[0] if (found := _read_chain(structure, chain, parents, predicted))]
+    predicted, starts = _is_prediction(structure, text), _uniprot_starts(structure)
+    chains = [
+        found
+        for chain in structure[0]
+        if (found := _read_chain(structure, chain, parents, predicted, starts.get(chain.name)))
+    ]
     if not chains:
         raise InputError("The file has no protein chain, only nucleic acids, ligands or water.")
     return chains
@@ -72,7 +74,11 @@ def _parse(text: str) -> gemmi.Structure:
 
 
 def _read_chain(
-    structure: gemmi.Structure, chain: gemmi.Chain, parents: dict[str, str], predicted: bool
+    structure: gemmi.Structure,
+    chain: gemmi.Chain,
+    parents: dict[str, str],
+    predicted: bool,
+    uniprot_start: int | None,
 ) -> Chain | None:
     polymer = chain.get_polymer()
     residues = tuple(residue.clone() for residue in polymer if _is_amino_acid(residue))
@@ -94,20 +100,18 @@ def _read_chain(
         declared_sequence="".join(
             _letter(item, parents) for item in declared if item not in ("ACE", "NH2", "NME")
         ),
-        uniprot_start=_uniprot_start(structure, chain.name),
+        uniprot_start=uniprot_start,
         plddt=_plddt(residues) if predicted else None,
         from_mmcif=structure.input_format != gemmi.CoorFormat.Pdb,
     )
 
 
-def _uniprot_start(structure: gemmi.Structure, chain: str) -> int | None:
-    """gemmi exposes DBREF records only as mmCIF categories."""
+def _uniprot_starts(structure: gemmi.Structure) -> dict[str, int]:
+    """By chain name. gemmi exposes DBREF records only as mmCIF categories."""
     block = structure.make_mmcif_block(gemmi.MmcifOutputGroups(False, struct_ref=True))
     uniprot = {row[0] for row in block.find("_struct_ref.", ["id", "db_name"]) if row[1] == "UNP"}
-    spans = block.find("_struct_ref_seq.", ["ref_id", "pdbx_strand_id", "db_align_beg"])
-    return next(
-        (int(row[2]) for row in spans if row[0] in uniprot and row[1] == chain and row[2].isdigit()), None
-    )
+    spans = list(block.find("_struct_ref_seq.", ["ref_id", "pdbx_strand_id", "db_align_beg"]))
+    return {row[1]: int(row[2]) for row in reversed(spans) if row[0] in uniprot and row[2].isdigit()}
 
 
 def _is_amino_acid(residue: gemmi.Residue) -> bool:
