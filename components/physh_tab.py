@@ -45,10 +45,17 @@ class PhyshTab:
         self.freshness = Freshness([self.title, self.abstract])
         self.freshness.clear_on_edit(lambda: {self.answer: _INVITATION, self.scores: None})
         inputs, outputs = self.freshness.inputs | {self.threshold}, [self.answer, self.scores]
-        gr.on([run.click, self.title.submit, self.abstract.submit], self.score, inputs, outputs, **COMPUTING)
+        gr.on(
+            [run.click, self.title.submit, self.abstract.submit],
+            self.score,
+            inputs,
+            outputs,
+            scroll_to_output=True,
+            **COMPUTING,
+        )
         for button, example in zip(examples, PAPERS, strict=True):
             filled = button.click(example.fields, outputs=[self.title, self.abstract], **INSTANT)
-            filled.then(self.score, inputs, outputs, **COMPUTING)
+            filled.then(self.score, inputs, outputs, scroll_to_output=True, **COMPUTING)
         # Also on new scores, in case the slider moved while they were computed.
         changes = [self.threshold.change, self.scores.change]
         gr.on(

@@ -22,7 +22,9 @@ def weight_track(result: Localization) -> go.Figure | None:
     if result.weights is None:
         return None
     kept, x = _axis(result.protein)
-    figure = go.Figure(go.Bar(x=x, y=result.weights[kept], width=1, **_residue_marks(result, line_width=0)))
+    figure = go.Figure(
+        go.Bar(x=x, y=result.weights[kept], width=1, **_residue_marks(result, kept, line_width=0))
+    )
     figure.update_layout(hovermode="x", dragmode="zoom")
     figure.update_xaxes(title="Position in the sequence", showgrid=False, **_ticks(kept))
     figure.update_yaxes(title=str(result.weight_kind).capitalize(), fixedrange=True)
@@ -72,25 +74,28 @@ def graph_network(result: Localization, graph: ResidueGraph) -> go.Figure:
     drawn = np.random.default_rng(0).permutation(links)[:DRAWN_LINKS]
     gaps = np.full((2, len(drawn), 1), np.nan, dtype=np.float32)
     line_x, line_y = np.concatenate([ring[:, drawn], gaps], axis=2).reshape(2, -1)
-    size = float(np.clip(1100 / len(kept), 6, 14))
+    strength = np.zeros(len(kept)) if result.weights is None else np.abs(result.weights[kept])
+    sizes = np.clip(700 / len(kept), 4, 8) + 10 * strength / (strength.max() or 1)
+    order = np.argsort(strength)  # The strongest go on top.
+    marks = _residue_marks(result, kept[order], size=sizes[order], line_width=0, opacity=1)
     figure = go.Figure(
         [
             go.Scatter(
                 x=line_x, y=line_y, mode="lines", line={"color": GRID, "width": 0.7}, hoverinfo="skip"
             ),
-            go.Scatter(x=ring[0], y=ring[1], mode="markers", **_residue_marks(result, size=size)),
+            go.Scatter(x=ring[0, order], y=ring[1, order], mode="markers", **marks),
         ]
     )
     for index in np.linspace(0, len(kept) - 1, 9).round().astype(int):
         end = {0: "N ", len(kept) - 1: "C "}.get(index, "")
         figure.add_annotation(
-            x=1.14 * ring[0, index], y=1.12 * ring[1, index], text=f"{end}{kept[index] + 1}", showarrow=False
+            x=1.18 * ring[0, index], y=1.13 * ring[1, index], text=f"{end}{kept[index] + 1}", showarrow=False
         )
     count = f"{len(links):,} links" + (
         f", a sample of {len(drawn):,} drawn" if len(drawn) < len(links) else ""
     )
     figure.add_annotation(x=0, y=-1.28, text=count, showarrow=False)
-    figure.update_xaxes(visible=False, range=[-1.28, 1.28], constrain="domain")
+    figure.update_xaxes(visible=False, range=[-1.34, 1.34], constrain="domain")
     figure.update_yaxes(visible=False, range=[-1.36, 1.2], scaleanchor="x", constrain="domain")
     return styled(figure, 420)
 
@@ -137,11 +142,11 @@ def _ticks(kept: np.ndarray) -> dict[str, Any]:
     return {"tickvals": index + 1, "ticktext": [str(position + 1) for position in kept[index]]}
 
 
-def _residue_marks(result: Localization, **marker: float) -> dict[str, Any]:
+def _residue_marks(result: Localization, positions: np.ndarray, **marker: object) -> dict[str, Any]:
     protein = result.protein
-    kept, numbers = kept_positions(len(protein.sequence)), protein.file_numbers()
+    numbers = protein.file_numbers()
     labels = []
-    for position in kept:
+    for position in positions:
         label = f"{protein.sequence[position]}{position + 1}"
         if protein.chain:
             label += (
@@ -153,5 +158,5 @@ def _residue_marks(result: Localization, **marker: float) -> dict[str, Any]:
     colouring: dict[str, Any] = {"color": NEUTRAL}
     if result.weights is not None:
         colours, low, high = weight_scale(result.weights)
-        colouring = {"color": result.weights[kept], "colorscale": colours, "cmin": low, "cmax": high}
+        colouring = {"color": result.weights[positions], "colorscale": colours, "cmin": low, "cmax": high}
     return {"hovertext": labels, "hoverinfo": "text", "marker": colouring | marker}

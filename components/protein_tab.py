@@ -83,7 +83,8 @@ class ProteinTab:
         with gr.Row() as self.graph_panel:
             self.map = gr.Plot(show_label=False, min_width=300, elem_id="graph-map")
             self.network = gr.Plot(show_label=False, min_width=300, elem_id="graph-network")
-        gr.HTML(markup.section("Do the aggregators agree?", "Brackets mark what each one calls."))
+        question = markup.section("Do the aggregators agree?", "Brackets mark what each one calls.")
+        self.compare_caption = gr.HTML(question)
         self.compare = gr.Button("Compare aggregators", elem_id="compare")
         self.comparison = gr.Plot(show_label=False, visible=False, elem_id="comparison")
         self.downloads = gr.HTML()
@@ -96,21 +97,27 @@ class ProteinTab:
         blocks = [block for block in vars(self).values() if isinstance(block, gr.blocks.Block)]
         outputs = [block for block in blocks if block not in (*fields, self.run)]
 
-        def on(triggers: list[Any], handler: Callable[[Fields], Updates]) -> None:
+        def on(triggers: list[Any], handler: Callable[[Fields], Updates], *busy: gr.HTML) -> None:
             def unless_edited(values: Fields) -> Updates:
                 updates = handler(values)
                 return updates if self.freshness.is_current(values) else gr.skip()
 
-            gr.on(triggers, unless_edited, inputs, outputs, **COMPUTING)
+            progress = {"show_progress": "minimal", "show_progress_on": list(busy)}
+            gr.on(triggers, unless_edited, inputs, outputs, **COMPUTING | progress)
 
-        on([self.chosen.input, self.aggregator.input, self.predict_contacts.input], self.show)
-        on([self.colour.input], self.recolour)
-        on([self.compare.click], self.show_comparison)
+        on(
+            [self.chosen.input, self.aggregator.input, self.predict_contacts.input],
+            self.show,
+            self.answer,
+            self.graph_caption,
+        )
+        on([self.colour.input], self.recolour, self.structure)
+        on([self.compare.click], self.show_comparison, self.compare_caption)
         submits = [self.run.click, self.text.submit, self.identifier.submit]
-        gr.on(submits, self.predict, inputs, outputs, **COMPUTING)
+        gr.on(submits, self.predict, inputs, outputs, scroll_to_output=True, **COMPUTING)
         for button, example in zip(self.examples, PROTEINS, strict=True):
             filled = button.click(example.fields, outputs=fields, **INSTANT)
-            filled.then(self.predict, inputs, outputs, **COMPUTING)
+            filled.then(self.predict, inputs, outputs, scroll_to_output=True, **COMPUTING)
 
     def predict(self, fields: Fields) -> Iterator[Updates]:
         self.freshness.remember(fields)

@@ -16,6 +16,8 @@ THEME = gr.themes.Base(
     button_primary_background_fill_dark="*primary_700",
     color_accent="*primary_600",
     body_text_color_subdued="*neutral_500",
+    body_text_color_subdued_dark="*neutral_400",
+    checkbox_border_color_dark="*neutral_400",
     slider_color="*primary_600",
 )
 

@@ -80,5 +80,4 @@ def _document(chain: Chain, colours: list[str]) -> str:
         else {"cartoon": scheme | {"style": "trace"}, "sphere": scheme | {"radius": 0.8}}
     )
     view.zoomTo()
-    view.zoom(1.15)
     return (ASSETS / "viewer.html").read_text(encoding="utf-8") + view.write_html()

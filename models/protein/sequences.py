@@ -45,7 +45,8 @@ def read_sequences(text: str, default_id: str = "sequence", limit: int | None = 
 
     if limit and len(entries) > limit:
         raise InputError(
-            f"There are {len(entries):,} sequences, and the limit here is {limit}. The command line takes any number."
+            f"There are {len(entries):,} sequences, and the limit here is {limit}. "
+            "The command line takes any number."
         )
     reading: Reading[Protein] = Reading()
     if not entries:
