@@ -9,7 +9,7 @@ from components.examples import PROTEINS
 from models.cards import Card
 from models.files import ASSETS
 from models.protein import export
-from models.protein.labels import AGGREGATOR_SUMMARIES, COMPARTMENTS
+from models.protein.labels import AGGREGATOR_SUMMARIES, COMPARTMENTS, LEVEL
 from models.protein.results import GraphKind, Localization, Region, ResidueGraph, WeightKind
 
 _GRAPH_MEANINGS = {
@@ -21,8 +21,8 @@ _GRAPH_MEANINGS = {
 
 
 def aggregator_label(card: Card) -> str:
-    figure = card.micro_f1("test")
-    held_out = f" (test micro-F1 {figure:.3f})" if figure is not None else ""
+    test = card.figures.get("test", {}).get(LEVEL)
+    held_out = f" (test micro-F1 {test.micro_f1:.3f})" if test else ""
     return f"{card.aggregator}{held_out}: {AGGREGATOR_SUMMARIES.get(str(card.aggregator), '')}"
 
 

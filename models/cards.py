@@ -67,10 +67,10 @@ class Card(BaseModel):
     def name(self) -> str:
         return head_name(self.task, self.tier, self.aggregator)
 
-    def micro_f1(self, split: str) -> float | None:
-        """The mean over levels, or None where the head was not measured on that split."""
-        levels = self.figures.get(split)
-        return sum(figures.micro_f1 for figures in levels.values()) / len(levels) if levels else None
+    @property
+    def validation_quality(self) -> float:
+        """Micro-F1 plus macro-F1: by micro-F1 alone, a head that ignores rare labels can come first."""
+        return sum(level.micro_f1 + level.macro_f1 for level in self.figures.get("validation", {}).values())
 
 
 def head_name(task: Task, tier: Tier = Tier.FAST, aggregator: str | None = None) -> str:

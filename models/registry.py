@@ -38,7 +38,7 @@ class Registry:
             by_name: dict[str, Checkpoint] = {}
             for folder in self._folders:
                 found = find_checkpoints(folder, task)
-                for head in sorted(found, key=lambda head: -(head.card.micro_f1("validation") or 0)):
+                for head in sorted(found, key=lambda head: -head.card.validation_quality):
                     by_name.setdefault(head.card.name, head)
             self._found[task] = list(by_name.values())
         heads = [head for head in self._found[task] if head.card.tier == tier]

@@ -39,10 +39,12 @@ def test_the_page_is_built_without_loading_a_model():
 
 def test_the_shipped_heads_reach_their_figures_and_the_default_is_best_on_validation(registry):
     cards = [head.card for head in registry.checkpoints("protein")]
-    tested = {card.aggregator: card.micro_f1("test") for card in cards}
+    tested = {card.aggregator: card.figures["test"]["compartments"].micro_f1 for card in cards}
     assert set(tested) == set(AGGREGATOR_SUMMARIES)
     assert min(tested.values()) >= 0.61 and tested["mean"] >= 0.65 and max(tested.values()) >= 0.67
-    assert registry.localizer().card == max(cards, key=lambda card: card.micro_f1("validation"))
+    validated = {card.aggregator: card.figures["validation"]["compartments"] for card in cards}
+    best = max(validated, key=lambda name: validated[name].micro_f1 + validated[name].macro_f1)
+    assert registry.localizer().aggregator == best
     physh = registry.checkpoints("physh")[0].card
     assert {level: len(labels) for level, labels in physh.labels.items()} == {
         "disciplines": 17,
