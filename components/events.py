@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import gradio as gr
+from gradio.events import Dependency
 
 from components import markup
 from models.errors import ModelError
@@ -25,13 +26,12 @@ class Freshness:
     when an example fills the fields. So we remember what they hold.
     """
 
-    def __init__(self, fields: Sequence[gr.Textbox | gr.File]) -> None:
-        self._fields = fields
+    def __init__(self, fields: Sequence[gr.Textbox | gr.File], cleared: Callable[[], Updates]) -> None:
+        self._fields, self._cleared = fields, cleared
         # Changed in place, so that a handler that is still computing sees an edit.
         self._state = gr.State({})
         self.inputs = {*fields, self._state}
 
-    def clear_on_edit(self, cleared: Callable[[], Updates]) -> None:
         def on_change(values: Fields) -> Updates:
             edited = not self.is_current(values)
             self.remember(values)
@@ -39,6 +39,12 @@ class Freshness:
 
         changes = [field.change for field in self._fields]
         gr.on(changes, on_change, self.inputs, list(cleared()), trigger_mode="always_last", **INSTANT)
+
+    def fill_on_click(self, button: gr.Button, example: Sequence[str | None]) -> Dependency:
+        def fill() -> Updates:
+            return self._cleared() | dict(zip(self._fields, example, strict=True))
+
+        return button.click(fill, outputs=[*self._fields, *self._cleared()], **INSTANT)
 
     def remember(self, values: Fields) -> None:
         values[self._state]["input"] = self._fingerprint(values)
@@ -48,6 +54,12 @@ class Freshness:
 
     def _fingerprint(self, values: Fields) -> int:
         return hash(tuple(values[field] or "" for field in self._fields))
+
+
+def scroll_on_click(buttons: Sequence[gr.Button], answer: gr.HTML) -> None:
+    """On a phone the answer is below the fold, and Gradio's scroll_to_output ignores hidden progress."""
+    script = f"() => document.getElementById('{answer.elem_id}').scrollIntoView({{block: 'nearest'}})"
+    gr.on([button.click for button in buttons], None, js=script, **INSTANT)
 
 
 def load_when_seen(

@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from components import markup, physh_view
-from components.events import COMPUTING, INSTANT, Fields, Freshness, Updates, load_when_seen
+from components.events import COMPUTING, INSTANT, Fields, Freshness, Updates, load_when_seen, scroll_on_click
 from components.examples import PAPERS
 from models.errors import LocusError, ModelError
 from models.physh.papers import make_paper
@@ -42,8 +42,9 @@ class PhyshTab:
                 self.answer = gr.HTML(_INVITATION, elem_id="physh-answer")
         self.scores = gr.State()
 
-        self.freshness = Freshness([self.title, self.abstract])
-        self.freshness.clear_on_edit(lambda: {self.answer: _INVITATION, self.scores: None})
+        self.freshness = Freshness(
+            [self.title, self.abstract], lambda: {self.answer: _INVITATION, self.scores: None}
+        )
         inputs, outputs = self.freshness.inputs | {self.threshold}, [self.answer, self.scores]
         gr.on(
             [run.click, self.title.submit, self.abstract.submit],
@@ -54,8 +55,8 @@ class PhyshTab:
             **COMPUTING,
         )
         for button, example in zip(examples, PAPERS, strict=True):
-            filled = button.click(example.fields, outputs=[self.title, self.abstract], **INSTANT)
-            filled.then(self.score, inputs, outputs, scroll_to_output=True, **COMPUTING)
+            filled = self.freshness.fill_on_click(button, example.fields())
+            filled.then(self.score, inputs, outputs, **COMPUTING)
         # Also on new scores, in case the slider moved while they were computed.
         changes = [self.threshold.change, self.scores.change]
         gr.on(
@@ -66,6 +67,7 @@ class PhyshTab:
             trigger_mode="always_last",
             **INSTANT,
         )
+        scroll_on_click([run, *examples], self.answer)
         load_when_seen(seen, registry.tagger, status, [run, *examples])
 
     def score(self, fields: Fields) -> Iterator[Updates]:

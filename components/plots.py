@@ -114,6 +114,7 @@ def comparison(results: Sequence[Localization]) -> go.Figure:
             x=[result.aggregator for result in results],
             y=COMPARTMENTS,
             text=np.array(labels).T.tolist(),
+            textfont={"size": 12},
             texttemplate="%{text}",
             hovertemplate="%{x}, %{y}: %{z:.3f}<extra></extra>",
             zmin=0,

@@ -7,7 +7,7 @@ from typing import Any
 import gradio as gr
 
 from components import markup, plots, protein_view, viewer
-from components.events import COMPUTING, INSTANT, Fields, Freshness, Updates, load_when_seen
+from components.events import COMPUTING, Fields, Freshness, Updates, load_when_seen, scroll_on_click
 from components.examples import PROTEINS
 from models.errors import LocusError, ModelError, Reading
 from models.protein.databases import Databases
@@ -37,6 +37,7 @@ class ProteinTab:
         with gr.Column(visible=False, elem_id="evidence") as self.evidence:
             self._lay_out_evidence()
         self._connect()
+        scroll_on_click([self.run, *self.examples], self.answer)
         load_when_seen(seen, registry.localizer, status, [self.run, *self.examples])
 
     def _lay_out_input(self) -> None:
@@ -91,8 +92,7 @@ class ProteinTab:
 
     def _connect(self) -> None:
         fields: list[gr.Textbox | gr.File] = [self.text, self.upload, self.identifier]
-        self.freshness = Freshness(fields)
-        self.freshness.clear_on_edit(lambda: self._only(_INVITATION))
+        self.freshness = Freshness(fields, lambda: self._only(_INVITATION))
         inputs = self.freshness.inputs | {self.chosen, self.aggregator, self.predict_contacts, self.colour}
         blocks = [block for block in vars(self).values() if isinstance(block, gr.blocks.Block)]
         outputs = [block for block in blocks if block not in (*fields, self.run)]
@@ -114,10 +114,10 @@ class ProteinTab:
         on([self.colour.input], self.recolour, self.structure)
         on([self.compare.click], self.show_comparison, self.compare_caption)
         submits = [self.run.click, self.text.submit, self.identifier.submit]
-        gr.on(submits, self.predict, inputs, outputs, scroll_to_output=True, **COMPUTING)
+        gr.on(submits, self.predict, inputs, outputs, **COMPUTING)
         for button, example in zip(self.examples, PROTEINS, strict=True):
-            filled = button.click(example.fields, outputs=fields, **INSTANT)
-            filled.then(self.predict, inputs, outputs, scroll_to_output=True, **COMPUTING)
+            filled = self.freshness.fill_on_click(button, example.fields())
+            filled.then(self.predict, inputs, outputs, **COMPUTING)
 
     def predict(self, fields: Fields) -> Iterator[Updates]:
         self.freshness.remember(fields)

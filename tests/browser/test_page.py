@@ -129,6 +129,13 @@ def test_predicted_contacts_are_labelled_as_predicted(page):
     assert plotted(page, "graph-map") == 180
 
 
+def test_on_a_phone_the_answer_comes_into_view(page):
+    page.set_viewport_size({"width": 390, "height": 780})
+    click(page, "RuBisCO")
+    expect(page.locator("#protein-answer h2")).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
 def test_a_viewer_that_cannot_load_says_so(blank_page, address):
     blank_page.route("**/3Dmol-min.js", lambda route: route.abort())
     blank_page.goto(address)
