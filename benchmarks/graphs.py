@@ -1,8 +1,9 @@
 """GLOT's dense attention against edge lists, and our contact map against graphein's graph builder.
 
-Run from the repository's root: python -m benchmarks.graphs
+Run from the repository's root: python -m benchmarks.graphs DEEPLOC_TABLE
 """
 
+import sys
 import tempfile
 import timeit
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import gemmi
 import numpy as np
+import pandas as pd
 import torch
 from graphein.protein.config import ProteinGraphConfig
 from graphein.protein.edges.distance import add_distance_threshold
@@ -22,6 +24,7 @@ from models.protein.aggregators import GLOTPooling, Tokens
 from models.protein.aggregators.glot import edge_list_attention
 from models.protein.contacts import contact_map
 from models.protein.labels import DEFAULT_BACKBONE
+from models.protein.sequences import cut_middle
 from models.protein.structures import read_chains
 from models.registry import Registry
 
@@ -35,11 +38,11 @@ def compare(name: str, baseline: Callable[[], object], ours: Callable[[], object
     return [name, slow, fast, f"{slow / fast:.0f}×"]
 
 
-def glot() -> list[object]:
+def glot(name: str, sequences: list[str]) -> list[object]:
     backbone = Registry().backbone(DEFAULT_BACKBONE)
     proteins = []
-    for example in PROTEINS:
-        embedding, positions = backbone.embed(example.sequence), np.arange(len(example.sequence))
+    for sequence in map(cut_middle, sequences):
+        embedding, positions = backbone.embed(sequence), np.arange(len(sequence))
         proteins.append(
             Tokens.from_arrays(embedding[0], embedding[1:-1], positions, None, torch.device("cpu"))
         )
@@ -50,7 +53,8 @@ def glot() -> list[object]:
         for protein in proteins:
             aggregator.pool(protein).vector.sum().backward()
 
-    name = f"GLOT forward and backward, {len(proteins)} example proteins"
+    edges = np.mean([dense.graph(protein).sum() for protein in proteins])
+    name = f"GLOT forward and backward, {len(proteins)} {name} (mean {edges:,.0f} edges)"
     return compare(name, partial(train_step, edge_lists), partial(train_step, dense))
 
 
@@ -78,4 +82,7 @@ def contacts() -> list[object]:
 
 
 if __name__ == "__main__":
-    print(markdown_table(["", "Baseline (s)", "Locus (s)", "Ratio"], [glot(), contacts()]))
+    sample = pd.read_csv(sys.argv[1]).Sequence.sample(25, random_state=0).tolist()
+    examples = [example.sequence for example in PROTEINS]
+    rows = [glot("random proteins", sample), glot("page examples", examples), contacts()]
+    print(markdown_table(["", "Baseline (s)", "Locus (s)", "Ratio"], rows))
