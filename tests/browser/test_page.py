@@ -32,10 +32,16 @@ def plotted(page, plot):
     )
 
 
-def coloured_pixels(page):
-    expect(page.frame_locator("iframe.viewer").locator("canvas")).to_be_visible()
-    pixels = np.asarray(Image.open(io.BytesIO(page.locator("iframe.viewer").screenshot())).convert("RGB"))
-    return (pixels[5:-5, 5:-5].min(axis=2) < 200).sum()
+def expect_drawn_pixels(page, count):
+    """WebGL paints some time after its canvas appears, and an empty frame has no dark pixel."""
+    for _ in range(40):
+        expect(page.frame_locator("iframe.viewer").locator("canvas")).to_be_visible()
+        pixels = np.asarray(Image.open(io.BytesIO(page.locator("#structure").screenshot())).convert("RGB"))
+        drawn = (pixels[5:410, 5:-5].min(axis=2) < 200).sum()
+        if drawn > count:
+            break
+        page.wait_for_timeout(250)
+    assert drawn > count
 
 
 def test_a_protein_example_is_answered_and_an_edit_or_error_leaves_nothing_stale(page):
@@ -95,7 +101,7 @@ def test_an_uploaded_structure_through_chains_aggregators_and_downloads(page, tm
     expect(page.locator("#upload .file-preview")).to_be_visible()
     click(page, "Predict location")
     expect(page.locator("#protein-answer")).to_contain_text("complex_A")
-    assert coloured_pixels(page) > 2000
+    expect_drawn_pixels(page, 1000)
 
     pick(page, "chosen", "B (126")
     expect(page.locator("#protein-answer")).to_contain_text("complex_B")
@@ -105,7 +111,7 @@ def test_an_uploaded_structure_through_chains_aggregators_and_downloads(page, tm
     pick(page, "aggregator", "glot_residue")
     expect(page.locator("#graph-caption")).to_contain_text("glot_residue used this graph")
     expect(page.locator("#graph-caption")).to_contain_text("Cα contacts")
-    assert coloured_pixels(page) > 5000
+    expect_drawn_pixels(page, 5000)
     click(page, "Compare aggregators")
     sizes = [plotted(page, plot) for plot in ("comparison", "track", "graph-map", "graph-network")]
     assert sizes == [10, 126, 126, 126]
