@@ -115,7 +115,7 @@ def test_an_uploaded_structure_through_chains_aggregators_and_downloads(page, tm
     click(page, "Compare aggregators")
     sizes = [plotted(page, plot) for plot in ("comparison", "track", "graph-map", "graph-network")]
     assert sizes == [10, 126, 126, 126]
-    expect(page.locator("#comparison .xtick")).to_have_count(6)
+    expect(page.locator("#comparison g.xtick")).to_have_count(6)
 
     with page.expect_download() as download:
         page.get_by_role("link", name="Structure with weights").click()
