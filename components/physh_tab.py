@@ -32,7 +32,6 @@ class PhyshTab:
                     step=0.05,
                     label="Threshold",
                     info="Higher gives fewer, surer tags. Where none passes, the best one is shown.",
-                    elem_id="threshold",
                 )
                 with gr.Row(elem_classes="examples"):
                     gr.HTML(markup.note("Examples"))
@@ -46,14 +45,7 @@ class PhyshTab:
             [self.title, self.abstract], lambda: {self.answer: _INVITATION, self.scores: None}
         )
         inputs, outputs = self.freshness.inputs | {self.threshold}, [self.answer, self.scores]
-        gr.on(
-            [run.click, self.title.submit, self.abstract.submit],
-            self.score,
-            inputs,
-            outputs,
-            scroll_to_output=True,
-            **COMPUTING,
-        )
+        gr.on([run.click, self.title.submit, self.abstract.submit], self.score, inputs, outputs, **COMPUTING)
         for button, example in zip(examples, PAPERS, strict=True):
             filled = self.freshness.fill_on_click(button, example.fields())
             filled.then(self.score, inputs, outputs, **COMPUTING)

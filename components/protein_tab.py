@@ -161,8 +161,12 @@ class ProteinTab:
         } | self._evidence(result, graph, fields[self.colour])
 
     def recolour(self, fields: Fields) -> Updates:
-        updates = self.show(fields)
-        return {self.structure: updates[self.structure]} if self.structure in updates else updates
+        try:
+            reading, index = self._read(fields)
+            result = self.registry.localizer(fields[self.aggregator]).localize(reading.records[index])
+        except LocusError as error:
+            return self._only(markup.error(error))
+        return {self.structure: viewer.structure_view(result, fields[self.colour] == _PLDDT)}
 
     def show_comparison(self, fields: Fields) -> Updates:
         try:
