@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 VIEWER := assets/vendor/3Dmol-min.js
 
-.PHONY: install run test lint
+.PHONY: install run test lint deploy
 
 install: .venv/installed $(VIEWER)
 
@@ -16,6 +16,9 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+deploy: install
+	$(BIN)/python -m commands.deploy $(or $(SPACE),$(error Name the Space: make deploy SPACE=user/name))
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -2,7 +2,7 @@
 
 import typer
 
-from commands import evaluate, predict, train
+from commands import evaluate, predict, serve, train
 
 app = typer.Typer(
     help="Where in the cell a protein goes, and which PhySH headings fit a paper.",
@@ -10,6 +10,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(serve.serve)
 app.command()(predict.localize)
 app.command()(predict.tag)
 app.add_typer(train.app, name="train")

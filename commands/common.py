@@ -4,13 +4,12 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, ParamSpec
+from typing import Annotated, Literal, ParamSpec
 
 import typer
+from tqdm import tqdm
 
-from models.cards import Tier
 from models.errors import InputError, LocusError
-from models.files import write_atomically
 
 Arguments = ParamSpec("Arguments")
 
@@ -21,7 +20,14 @@ Heads = Annotated[
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", dir_okay=False, help="Write here, not to standard output.")
 ]
-Model = Annotated[Tier, typer.Option(help="Which set of protein heads. The shipped ones are fast.")]
+Model = Annotated[Literal["fast", "accurate"], typer.Option(help="Which set of protein heads.")]
+Bulk = Annotated[
+    bool, typer.Option("--bulk", help="Use the small encoder: quicker, and a little less right.")
+]
+Spans = Annotated[Path, typer.Option(help="Known sorting signals: accession, signal, start, end.")]
+LabelledFile = Annotated[
+    Path, typer.Argument(help="Labelled papers: our JSON Lines, APS Harvest JSON or aps-physh ground truth.")
+]
 Table = Annotated[Path, typer.Argument(help="Labelled proteins in DeepLoc's table format.")]
 Contacts = Annotated[Path | None, typer.Option(help="Known contacts (.npz), for glot_residue.")]
 Vocabulary = Annotated[Path, typer.Option(help="The PhySH vocabulary in JSON-LD.")]
@@ -40,18 +46,9 @@ def reports_errors(command: Callable[Arguments, None]) -> Callable[Arguments, No
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    tqdm.write(message, file=sys.stderr)
 
 
 def check_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
     if output and output.resolve() in {path.resolve() for path in inputs if path}:
         raise InputError(f"{output.name} is an input, and writing the results there would destroy it.")
-
-
-def write(text: str, output: Path | None) -> None:
-    if output is None:
-        sys.stdout.buffer.write(text.encode())
-    elif output.exists() and not output.is_file():  # A pipe or /dev/null must not be replaced.
-        output.write_bytes(text.encode())
-    else:
-        write_atomically(output.resolve(), text.encode())

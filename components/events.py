@@ -7,16 +7,24 @@ import gradio as gr
 from gradio.events import Dependency
 
 from components import markup
+from models.cards import Card, Task, Tier
 from models.errors import ModelError
+from models.registry import Registry
 
 # Both are keyed by component.
 Fields = dict[Any, Any]
 Updates = dict[Any, Any]
 
+KEPT_SECONDS = 3600
+QUEUE_LENGTH = 64
+
 INSTANT: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
+FOLLOWING: dict[str, Any] = INSTANT | {"trigger_mode": "always_last"}
 # Gradio's limit is for each handler, unless they share an id.
 MODEL_QUEUE: dict[str, Any] = {"concurrency_id": "models", "concurrency_limit": 2}
-COMPUTING: dict[str, Any] = INSTANT | MODEL_QUEUE | {"queue": True, "trigger_mode": "always_last"}
+COMPUTING: dict[str, Any] = FOLLOWING | MODEL_QUEUE | {"queue": True}
+# A queue of their own, so that no single query waits for one.
+BATCH_QUEUE: dict[str, Any] = COMPUTING | {"concurrency_id": "batches"}
 
 
 class Freshness:
@@ -30,7 +38,7 @@ class Freshness:
         self._fields, self._cleared = fields, cleared
         # Changed in place, so that a handler that is still computing sees an edit.
         self._state = gr.State({})
-        self.inputs = {*fields, self._state}
+        self.inputs: set[Any] = {*fields, self._state}
 
         def on_change(values: Fields) -> Updates:
             edited = not self.is_current(values)
@@ -38,7 +46,7 @@ class Freshness:
             return cleared() if edited else gr.skip()
 
         changes = [field.change for field in self._fields]
-        gr.on(changes, on_change, self.inputs, list(cleared()), trigger_mode="always_last", **INSTANT)
+        gr.on(changes, on_change, self.inputs, list(cleared()), **FOLLOWING)
 
     def fill_on_click(self, button: gr.Button, example: Sequence[str | None]) -> Dependency:
         def fill() -> Updates:
@@ -56,10 +64,17 @@ class Freshness:
         return hash(tuple(values[field] or "" for field in self._fields))
 
 
-def scroll_on_click(buttons: Sequence[gr.Button], answer: gr.HTML) -> None:
+def scroll_on(triggers: Sequence[Any], answer: gr.HTML) -> None:
     """On a phone the answer is below the fold, and Gradio's scroll_to_output ignores hidden progress."""
     script = f"() => document.getElementById('{answer.elem_id}').scrollIntoView({{block: 'nearest'}})"
-    gr.on([button.click for button in buttons], None, js=script, **INSTANT)
+    gr.on(triggers, None, js=script, **INSTANT)
+
+
+def installed_cards(registry: Registry, task: Task, tier: Tier = Tier.FAST) -> list[Card]:
+    try:
+        return [head.card for head in registry.installed(task, tier)]
+    except ModelError:  # Reported when the tab is opened.
+        return []
 
 
 def load_when_seen(

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from components.theme import ACCENT, GRID, NEUTRAL, styled, weight_scale
+from components.theme import ACCENT, GRID, NEUTRAL, SIGNAL_COLOURS, styled, weight_scale
 from models.protein.labels import COMPARTMENTS
-from models.protein.records import Protein
 from models.protein.results import Localization, ResidueGraph
-from models.protein.sequences import kept_positions
 
 MAP_CELLS = 350
 DRAWN_LINKS = 1500
@@ -19,25 +17,56 @@ _SHADES = [[0, "rgba(13, 148, 136, 0.05)"], [1, ACCENT]]
 
 
 def weight_track(result: Localization) -> go.Figure | None:
-    if result.weights is None:
+    """The residue weights, under a band for each sorting signal."""
+    if result.weights is None and not result.signals:
         return None
-    kept, x = _axis(result.protein)
-    figure = go.Figure(
-        go.Bar(x=x, y=result.weights[kept], width=1, **_residue_marks(result, kept, line_width=0))
-    )
-    figure.update_layout(hovermode="x", dragmode="zoom")
-    figure.update_xaxes(title="Position in the sequence", showgrid=False, **_ticks(kept))
-    figure.update_yaxes(title=str(result.weight_kind).capitalize(), fixedrange=True)
+    kept, x = _axis(result)
+    weights = np.zeros(len(kept)) if result.weights is None else result.weights[kept]
+    shapes, annotations = [], []
+    for lane, signal in enumerate(result.signals):
+        first, last = np.searchsorted(kept, [signal.start, signal.stop]) + 0.5
+        band = {
+            "x0": first,
+            "x1": last,
+            "yref": "paper",
+            "fillcolor": SIGNAL_COLOURS[signal.kind],
+            "line_width": 0,
+        }
+        level = 1 - 0.09 * lane
+        shapes += [
+            band | {"y0": 0, "y1": level, "opacity": 0.15, "layer": "below"},
+            band | {"y0": level - 0.06, "y1": level},
+        ]
+        after = last < len(kept) / 2
+        text = f"{signal.name} {signal.start + 1}–{signal.stop}"
+        place = {"x": last if after else first, "xanchor": "left" if after else "right", "y": level - 0.03}
+        annotations.append(place | {"text": text, "yref": "paper", "yanchor": "middle", "showarrow": False})
     if len(kept) < len(result.protein.sequence):
-        figure.add_vline(
-            len(kept) / 2 + 0.5, line={"dash": "dot", "color": NEUTRAL}, annotation_text=" middle cut"
+        cut = len(kept) / 2 + 0.5
+        line = {"dash": "dot", "color": NEUTRAL}
+        shapes.append({"type": "line", "x0": cut, "x1": cut, "y0": 0, "y1": 1, "yref": "paper", "line": line})
+        annotations.append(
+            {"x": cut, "y": 0.6, "yref": "paper", "xanchor": "left", "text": "middle cut", "showarrow": False}
         )
+    figure = go.Figure(
+        go.Bar(x=x, y=weights, width=1, **_residue_marks(result, kept, line_width=0)),
+        {"shapes": shapes, "annotations": annotations, "hovermode": "x", "dragmode": "zoom"},
+    )
+    figure.update_xaxes(
+        title="Position in the sequence", showgrid=False, range=[0.5, len(kept) + 0.5], **_ticks(kept)
+    )
+    figure.update_yaxes(
+        title=str(result.weight_kind).capitalize(),
+        fixedrange=True,
+        visible=result.weights is not None,
+        domain=[0, 1 - 0.09 * len(result.signals)],
+    )
     return styled(figure, 240)
 
 
 def graph_map(result: Localization, graph: ResidueGraph) -> go.Figure:
     """The adjacency matrix. Above MAP_CELLS residues, a cell is a block shaded by its share of links."""
-    kept, x = _axis(result.protein)
+    kept, x = _axis(result)
     block = -(-len(kept) // MAP_CELLS)
     starts = np.arange(0, len(kept), block)
     sizes = np.diff(starts, append=len(kept))
@@ -67,7 +96,7 @@ def graph_map(result: Localization, graph: ResidueGraph) -> go.Figure:
 
 def graph_network(result: Localization, graph: ResidueGraph) -> go.Figure:
     """Residues on a ring, clockwise from the top, which stays readable however dense the graph is."""
-    kept, _ = _axis(result.protein)
+    kept, _ = _axis(result)
     angles = np.linspace(0.03, 0.97, len(kept)) * 2 * np.pi
     ring = np.stack([np.sin(angles), np.cos(angles)]).astype(np.float32)
     links = np.argwhere(np.triu(graph.links, 1))
@@ -130,10 +159,9 @@ def comparison(results: Sequence[Localization]) -> go.Figure:
     return styled(figure, 380)
 
 
-def _axis(protein: Protein) -> tuple[np.ndarray, np.ndarray]:
+def _axis(result: Localization) -> tuple[np.ndarray, np.ndarray]:
     """The positions that ESM-2 read, and where they are drawn: the cut takes no room."""
-    kept = kept_positions(len(protein.sequence))
-    return kept, np.arange(1, len(kept) + 1)
+    return result.kept, np.arange(1, len(result.kept) + 1)
 
 
 def _ticks(kept: np.ndarray) -> dict[str, Any]:

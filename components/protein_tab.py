@@ -1,20 +1,43 @@
-"""The protein tab. It stores no result: each event reads the fields again, and the backbone remembers."""
+"""The protein tab. An event that needs a model reads the fields again, and the backbone remembers."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gradio as gr
 
 from components import markup, plots, protein_view, viewer
-from components.events import COMPUTING, Fields, Freshness, Updates, load_when_seen, scroll_on_click
+from components.batch import BatchPanel, clicked_index
+from components.events import (
+    COMPUTING,
+    FOLLOWING,
+    INSTANT,
+    KEPT_SECONDS,
+    Fields,
+    Freshness,
+    Updates,
+    installed_cards,
+    load_when_seen,
+    scroll_on,
+)
 from components.examples import PROTEINS
-from models.errors import LocusError, ModelError, Reading
+from components.protein_evidence import PLDDT, WEIGHT, Evidence
+from components.threshold import threshold_slider
+from models.cards import Card, Tier
+from models.errors import InputError, LocusError, Reading
+from models.limits import PAGE_MEGABYTES, PAGE_PROTEINS
 from models.protein.databases import Databases
-from models.protein.inputs import MAX_PAGE_PROTEINS, read_request
+from models.protein.inputs import read_request
+from models.protein.labels import COMPARTMENTS
+from models.protein.mutations import mutate
 from models.protein.records import Protein
-from models.protein.results import Localization, ResidueGraph
+from models.protein.results import Localization
+from models.protein.sequences import MAX_SEQUENCE_LENGTH
 from models.registry import Registry
+
+if TYPE_CHECKING:
+    from models.protein.localizer import Localizer
 
 _INVITATION = markup.hint(
     "Paste a sequence, add a structure or pick an example. The prediction appears here."
@@ -22,22 +45,41 @@ _INVITATION = markup.hint(
 _SCOPE = (
     "For eukaryotic proteins only: a bacterial or archaeal protein gets an answer too, and it means nothing."
 )
-_WEIGHT, _PLDDT = "Residue weight", "pLDDT"
+_LIMITS = (
+    f"Up to {PAGE_PROTEINS} sequences of {MAX_SEQUENCE_LENGTH:,} residues, and {PAGE_MEGABYTES} MB unpacked."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """What a new threshold needs, and nothing as large as a structure or a graph."""
+
+    index: int
+    result: Localization
+    card: Card
+    weight_downloads: str
+    variant: Localization | None = None
 
 
 class ProteinTab:
     def __init__(self, registry: Registry, databases: Databases, seen: Callable[..., Any]) -> None:
         self.registry, self.databases = registry, databases
+        self.cards = {tier: installed_cards(registry, "protein", tier) for tier in (Tier.FAST, Tier.ACCURATE)}
         status = gr.HTML(visible=False, elem_id="protein-status")
         with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=2, min_width=300):
                 self._lay_out_input()
             with gr.Column(scale=3, min_width=300):
-                self._lay_out_answer()
-        with gr.Column(visible=False, elem_id="evidence") as self.evidence:
-            self._lay_out_evidence()
+                self.batch = BatchPanel(
+                    "protein", "Proteins in each compartment", protein_view.BATCH_COLUMNS, COMPARTMENTS
+                )
+                self.answer = gr.HTML(_INVITATION, elem_id="protein-answer")
+                with gr.Accordion("Settings", open=False, elem_id="settings"):
+                    self._lay_out_settings()
+        self.evidence = Evidence()
+        self.shown = gr.State(time_to_live=KEPT_SECONDS)
         self._connect()
-        scroll_on_click([self.run, *self.examples], self.answer)
+        scroll_on([button.click for button in (self.run, *self.examples)], self.answer)
         load_when_seen(seen, registry.localizer, status, [self.run, *self.examples])
 
     def _lay_out_input(self) -> None:
@@ -49,7 +91,8 @@ class ProteinTab:
             autoscroll=False,
             elem_id="sequence",
         )
-        self.upload = gr.File(label="Structure or FASTA file (PDB, mmCIF, .gz)", height=110, elem_id="upload")
+        label = "Structure or FASTA file (PDB, mmCIF, .gz)"
+        self.upload = gr.File(label=label, height=110, elem_id="upload", elem_classes="upload")
         self.identifier = gr.Textbox(
             label="UniProt accession or PDB id", placeholder="P60568 or 4HHB", max_lines=1
         )
@@ -57,156 +100,170 @@ class ProteinTab:
         with gr.Row(elem_classes="examples"):
             gr.HTML(markup.note("Examples"))
             self.examples = [gr.Button(example.name, size="sm") for example in PROTEINS]
-        gr.HTML(markup.note(_SCOPE))
+        gr.HTML(markup.note(_SCOPE) + markup.note(f"{_LIMITS} {markup.PRIVACY}"))
 
-    def _lay_out_answer(self) -> None:
-        self.answer = gr.HTML(_INVITATION, elem_id="protein-answer")
-        try:
-            cards = [head.card for head in self.registry.checkpoints("protein")]
-        except ModelError:  # Reported when the tab is opened.
-            cards = []
-        choices = [(protein_view.aggregator_label(card), str(card.aggregator)) for card in cards]
-        self.aggregators = [name for _, name in choices]
-        with gr.Column(visible=False) as self.pickers:
-            self.chosen = gr.Dropdown(label="Chain", filterable=False, interactive=True, elem_id="chosen")
-            self.aggregator = gr.Dropdown(choices, label="Aggregator", filterable=False, elem_id="aggregator")
-            self.overview = gr.HTML()
-
-    def _lay_out_evidence(self) -> None:
-        self.weights_caption = gr.HTML(elem_id="weights-caption")
-        self.track = gr.Plot(show_label=False, elem_id="track")
-        with gr.Column() as self.structure_panel:
-            gr.HTML(markup.section("Structure", "Drag to turn, scroll to zoom."))
-            self.colour = gr.Radio([_WEIGHT, _PLDDT], value=_WEIGHT, label="Colour by", container=False)
-            self.structure = gr.HTML(elem_id="structure")
-        self.graph_caption = gr.HTML(elem_id="graph-caption")
-        self.predict_contacts = gr.Checkbox(label="Predict contacts with ESM-2", container=False)
-        with gr.Row() as self.graph_panel:
-            self.map = gr.Plot(show_label=False, min_width=300, elem_id="graph-map")
-            self.network = gr.Plot(show_label=False, min_width=300, elem_id="graph-network")
-        question = markup.section("Do the aggregators agree?", "Brackets mark what each one calls.")
-        self.compare_caption = gr.HTML(question)
-        self.compare = gr.Button("Compare aggregators", elem_id="compare")
-        self.comparison = gr.Plot(show_label=False, visible=False, elem_id="comparison")
-        self.downloads = gr.HTML()
+    def _lay_out_settings(self) -> None:
+        fast = self.cards[Tier.FAST]
+        models = [
+            ("Fast", Tier.FAST.value),
+            ("Accurate (a larger encoder, loaded when chosen)", Tier.ACCURATE.value),
+        ]
+        self.model = gr.Radio(
+            models, value=Tier.FAST.value, label="Model", visible=bool(self.cards[Tier.ACCURATE])
+        )
+        choices = [(protein_view.aggregator_label(card), str(card.aggregator)) for card in fast]
+        self.aggregator = gr.Dropdown(choices, label="Aggregator", filterable=False, elem_id="aggregator")
+        self.tuned = gr.Checkbox(True, label="Give each compartment its own tuned threshold", container=False)
+        self.threshold = threshold_slider(next(iter(fast), None), "protein-threshold")
+        self.curves = gr.HTML(elem_id="protein-curves")
 
     def _connect(self) -> None:
-        fields: list[gr.Textbox | gr.File] = [self.text, self.upload, self.identifier]
-        self.freshness = Freshness(fields, lambda: self._only(_INVITATION))
-        inputs = self.freshness.inputs | {self.chosen, self.aggregator, self.predict_contacts, self.colour}
-        blocks = [block for block in vars(self).values() if isinstance(block, gr.blocks.Block)]
-        outputs = [block for block in blocks if block not in (*fields, self.run)]
+        evidence, settings = self.evidence, [self.tuned, self.threshold]
+        self.freshness = Freshness([self.text, self.upload, self.identifier], lambda: self._only(_INVITATION))
+        inputs = self.freshness.inputs | {self.model, self.aggregator, self.shown, self.batch.slot, *settings}
+        inputs |= {evidence.predict_contacts, evidence.colour, evidence.change}
+        outputs = [self.answer, self.curves, self.shown, *self.batch.outputs, *vars(evidence).values()]
 
-        def on(triggers: list[Any], handler: Callable[[Fields], Updates], *busy: gr.HTML) -> None:
-            def unless_edited(values: Fields) -> Updates:
-                updates = handler(values)
-                return updates if self.freshness.is_current(values) else gr.skip()
+        def on(triggers: list[Any], handler: Callable[[Fields], Updates], busy: gr.HTML) -> None:
+            def unless_edited(fields: Fields) -> Updates:
+                return self._guarded(handler, fields) if fields[self.shown] else gr.skip()
 
-            progress = {"show_progress": "minimal", "show_progress_on": list(busy)}
+            progress = {"show_progress": "minimal", "show_progress_on": busy}
             gr.on(triggers, unless_edited, inputs, outputs, **COMPUTING | progress)
 
-        on(
-            [self.chosen.input, self.aggregator.input, self.predict_contacts.input],
-            self.show,
-            self.answer,
-            self.graph_caption,
+        on([self.model.input, self.aggregator.input], self.start, self.answer)
+        on([evidence.predict_contacts.input], self.show_again, evidence.graph_caption)
+        on([evidence.colour.input], self.recolour, evidence.structure)
+        on([evidence.compare.click], self.show_comparison, evidence.compare_caption)
+        on([evidence.mutate.click, evidence.change.submit], self.show_variant, evidence.variant)
+        gr.on(
+            [self.run.click, self.text.submit, self.identifier.submit],
+            self.predict,
+            inputs,
+            outputs,
+            **COMPUTING,
         )
-        on([self.colour.input], self.recolour, self.structure)
-        on([self.compare.click], self.show_comparison, self.compare_caption)
-        submits = [self.run.click, self.text.submit, self.identifier.submit]
-        gr.on(submits, self.predict, inputs, outputs, **COMPUTING)
         for button, example in zip(self.examples, PROTEINS, strict=True):
             filled = self.freshness.fill_on_click(button, example.fields())
             filled.then(self.predict, inputs, outputs, **COMPUTING)
+        self.batch.table.select(self.open_row, inputs, outputs, **COMPUTING)
+        scroll_on([self.batch.table.select], self.answer)
+        self.batch.connect(
+            self.freshness, settings, lambda results, f: protein_view.digest(results, self._threshold(f))
+        )
+
+        decided = [self.answer, self.curves, evidence.variant, evidence.downloads]
+        changes = [self.tuned.change, self.threshold.change]
+        gr.on(changes, self.decide, {self.shown, *settings}, decided, **FOLLOWING)
+        self.threshold.change(None, outputs=self.tuned, js="() => false", **INSTANT)
+        self.model.change(
+            lambda tier: gr.update(visible=tier == Tier.FAST), self.model, self.aggregator, **INSTANT
+        )
 
     def predict(self, fields: Fields) -> Iterator[Updates]:
         self.freshness.remember(fields)
+        self.batch.drop(fields)
         yield self._only(markup.hint("Reading the protein…"))
-        updates = self.show(fields | {self.chosen: None, self.predict_contacts: False, self.colour: _WEIGHT})
-        yield updates if self.freshness.is_current(fields) else gr.skip()
+        fresh = {self.shown: None, self.evidence.predict_contacts: False, self.evidence.colour: WEIGHT}
+        yield self._guarded(self.start, fields | fresh)
 
-    def show(self, fields: Fields) -> Updates:
-        try:
-            reading, index = self._read(fields)
-            protein, predict = reading.records[index], fields[self.predict_contacts]
-            localizer = self.registry.localizer(fields[self.aggregator])
-            result = localizer.localize(protein, predict)
-            # A ribosome has eighty chains, so only the chosen one of a large structure is scored.
-            others = reading.records if len(reading.records) <= MAX_PAGE_PROTEINS else [protein]
-            results = [result if other is protein else localizer.localize(other) for other in others]
-            graph = result.graph
-            if graph is None or (predict and not localizer.network.reads_contacts):
-                graph = localizer.contacts(protein, predict)
-        except LocusError as error:
-            return self._only(markup.error(error))
-        names = [
-            (
-                f"{other.chain.name if other.chain else other.id[:60]} ({len(other.sequence):,} residues)",
-                number,
+    def start(self, fields: Fields) -> Updates:
+        """Show one protein at once; any others follow as a batch."""
+        reading, localizer = self._read(fields), self._localizer(fields)
+        given = next((i for i, protein in enumerate(reading.records) if protein.sequence_given), 0)
+        updates = self._show(fields, reading, fields[self.shown].index if fields[self.shown] else given)
+        if len(reading.records) + len(reading.refusals) > 1:
+            updates |= self.batch.start(
+                fields, reading, lambda p: _light(localizer.localize(p, explain=False))
             )
-            for number, other in enumerate(reading.records)
-        ]
+        return updates
+
+    def open_row(self, fields: Fields, event: gr.SelectData) -> Updates:
+        return self._guarded(lambda _: self._show(fields, self._read(fields), clicked_index(event)), fields)
+
+    def show_again(self, fields: Fields) -> Updates:
+        return self._show(fields, self._read(fields), fields[self.shown].index)
+
+    def decide(self, fields: Fields) -> Updates:
+        if (shown := fields[self.shown]) is None:
+            return gr.skip()
+        threshold = self._threshold(fields)
+        result = shown.result.at(threshold)
         return {
-            self.answer: protein_view.answer(result, reading.refusals),
-            self.pickers: gr.update(visible=True),
-            self.chosen: gr.update(
-                choices=names,
-                value=index,
-                visible=len(names) > 1,
-                label="Chain" if protein.chain else "Protein",
-            ),
-            self.overview: protein_view.overview(results),
-            self.downloads: protein_view.downloads(result, results),
-            self.predict_contacts: gr.update(value=predict, visible=protein.chain is None),
-        } | self._evidence(result, graph, fields[self.colour])
+            self.answer: protein_view.answer(result),
+            self.curves: protein_view.curves(shown.card, fields[self.threshold]),
+            self.evidence.variant: protein_view.variant(result, shown.variant.at(threshold))
+            if shown.variant
+            else "",
+            self.evidence.downloads: protein_view.downloads(result, shown.weight_downloads),
+        }
 
     def recolour(self, fields: Fields) -> Updates:
-        try:
-            reading, index = self._read(fields)
-            result = self.registry.localizer(fields[self.aggregator]).localize(reading.records[index])
-        except LocusError as error:
-            return self._only(markup.error(error))
-        return {self.structure: viewer.structure_view(result, fields[self.colour] == _PLDDT)}
+        result = self._localizer(fields).localize(self._protein(fields))
+        return {self.evidence.structure: viewer.structure_view(result, fields[self.evidence.colour] == PLDDT)}
 
     def show_comparison(self, fields: Fields) -> Updates:
+        protein, predict = self._protein(fields), fields[self.evidence.predict_contacts]
+        localizers = (self.registry.localizer(card.aggregator) for card in self.cards[Tier.FAST])
+        results = [localizer.localize(protein, predict, explain=False) for localizer in localizers]
+        return {
+            self.evidence.compare: gr.update(visible=False),
+            self.evidence.comparison: gr.update(value=plots.comparison(results), visible=True),
+        }
+
+    def show_variant(self, fields: Fields) -> Updates:
+        shown = fields[self.shown]
         try:
-            reading, index = self._read(fields)
-            protein, predict = reading.records[index], fields[self.predict_contacts]
-            results = [self.registry.localizer(name).localize(protein, predict) for name in self.aggregators]
+            changed = mutate(shown.result.protein, fields[self.evidence.change] or "")
+        except InputError as error:
+            return {self.evidence.variant: markup.error(error), self.shown: replace(shown, variant=None)}
+        variant = self._localizer(fields).localize(
+            changed, fields[self.evidence.predict_contacts], explain=False
+        )
+        shown = replace(shown, variant=_light(variant))
+        return self.decide(fields | {self.shown: shown}) | {self.shown: shown}
+
+    def _show(self, fields: Fields, reading: Reading[Protein], index: int) -> Updates:
+        protein, predict = reading.records[index], fields[self.evidence.predict_contacts]
+        localizer = self._localizer(fields)
+        result = localizer.localize(protein, predict)
+        graph = result.graph
+        if graph is None or (predict and not localizer.committee.reads_contacts):
+            graph = localizer.contacts(protein, predict)
+        shown = Shown(index, _light(result), localizer.card, protein_view.weight_downloads(result))
+        evidence = self.evidence.show(result, graph, fields[self.evidence.colour], predict)
+        return self.decide(fields | {self.shown: shown}) | evidence | {self.shown: shown}
+
+    def _guarded(self, handler: Callable[[Fields], Updates], fields: Fields) -> Updates:
+        try:
+            updates = handler(fields)
         except LocusError as error:
-            return self._only(markup.error(error))
-        return {
-            self.compare: gr.update(visible=False),
-            self.comparison: gr.update(value=plots.comparison(results), visible=True),
-        }
+            updates = self._only(markup.error(error))
+        return updates if self.freshness.is_current(fields) else gr.skip()
 
-    def _read(self, fields: Fields) -> tuple[Reading[Protein], int]:
+    def _read(self, fields: Fields) -> Reading[Protein]:
         upload = Path(fields[self.upload]) if fields[self.upload] else None
-        reading = read_request(fields[self.text] or "", upload, fields[self.identifier] or "", self.databases)
-        if (index := fields[self.chosen]) not in range(len(reading.records)):
-            index = next((i for i, protein in enumerate(reading.records) if protein.sequence_given), 0)
-        return reading, index
+        return read_request(fields[self.text] or "", upload, fields[self.identifier] or "", self.databases)
 
-    def _evidence(self, result: Localization, graph: ResidueGraph | None, colour: str) -> Updates:
-        chain, track = result.protein.chain, plots.weight_track(result)
-        return {
-            self.evidence: gr.update(visible=True),
-            self.weights_caption: protein_view.weights_caption(result),
-            self.track: gr.update(value=track, visible=track is not None),
-            self.structure_panel: gr.update(visible=chain is not None),
-            self.colour: gr.update(value=colour, visible=chain is not None and chain.plddt is not None),
-            self.structure: viewer.structure_view(result, colour == _PLDDT),
-            self.graph_caption: protein_view.graph_caption(result, graph),
-            self.graph_panel: gr.update(visible=graph is not None),
-            self.map: plots.graph_map(result, graph) if graph else None,
-            self.network: plots.graph_network(result, graph) if graph else None,
-            self.compare: gr.update(visible=True),
-            self.comparison: gr.update(visible=False),
-        }
+    def _protein(self, fields: Fields) -> Protein:
+        return self._read(fields).records[fields[self.shown].index]
+
+    def _localizer(self, fields: Fields) -> "Localizer":
+        tier = Tier(fields[self.model] or Tier.FAST)
+        return self.registry.localizer(fields[self.aggregator] if tier == Tier.FAST else None, tier)
+
+    def _threshold(self, fields: Fields) -> float | None:
+        return None if fields[self.tuned] else fields[self.threshold]
 
     def _only(self, message: str) -> Updates:
-        return {
+        return self.batch.hidden() | {
             self.answer: message,
-            self.pickers: gr.update(visible=False),
-            self.evidence: gr.update(visible=False),
+            self.shown: None,
+            self.evidence.panel: gr.update(visible=False),
         }
+
+
+def _light(result: Localization) -> Localization:
+    return replace(
+        result, protein=Protein(result.protein.id, result.protein.sequence), weights=None, graph=None
+    )

@@ -1,9 +1,12 @@
-"""The look shared by the page, the plots and the 3D view. Compartment colours are in the style sheet."""
+"""The look shared by the page, the plots and the 3D view."""
 
 import gradio as gr
 import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
+
+from models.protein.labels import COMPARTMENTS
+from models.protein.signals.kinds import DESTINATIONS
 
 THEME = gr.themes.Base(
     primary_hue="teal",
@@ -20,6 +23,25 @@ THEME = gr.themes.Base(
     checkbox_border_color_dark="*neutral_400",
     slider_color="*primary_600",
 )
+
+# Paul Tol's muted palette, which is colour-blind safe, in the order of COMPARTMENTS.
+_PALETTE = [
+    "#ddcc77",
+    "#5544bb",
+    "#88ccee",
+    "#44aa99",
+    "#cc6677",
+    "#117733",
+    "#aa4499",
+    "#999933",
+    "#882255",
+    "#778899",
+]
+PALETTE_CSS = "".join(
+    f".c{i} {{ --colour: {colour}; --shade: var(--p{i}); }}" for i, colour in enumerate(_PALETTE)
+)
+# A signal has the colour of the compartment that it leads to.
+SIGNAL_COLOURS = {kind: _PALETTE[COMPARTMENTS.index(places[0])] for kind, places in DESTINATIONS.items()}
 
 NEUTRAL = "#b8c0cc"
 ACCENT = "#0d9488"

@@ -8,10 +8,11 @@ import py3Dmol
 from plotly.colors import unlabel_rgb
 
 from components import markup
-from components.theme import NEUTRAL, weight_colours, weight_scale
+from components.theme import NEUTRAL, SIGNAL_COLOURS, weight_colours, weight_scale
 from models.files import ASSETS
 from models.protein.export import backbone_trace
 from models.protein.results import Localization
+from models.protein.signals.kinds import Signal
 from models.protein.structures import Chain
 
 LOCAL_SCRIPT = ASSETS / "vendor" / "3Dmol-min.js"
@@ -31,10 +32,19 @@ def structure_view(result: Localization, show_plddt: bool) -> str:
     if chain is None:
         return ""
     colours, legend = colouring(result, chain, show_plddt)
-    frame = (
-        f'<iframe class="viewer" title="3D structure" srcdoc="{escape(_document(chain, colours))}"></iframe>'
-    )
+    marked = signal_residues(result)
+    for signal, numbers in marked.items():
+        where = "spheres" if numbers else "not in this structure"
+        legend += _swatch(SIGNAL_COLOURS[signal.kind], f"{signal.name} ({where})")
+    document = escape(_document(chain, colours, marked))
+    frame = f'<iframe class="viewer" title="3D structure" srcdoc="{document}"></iframe>'
     return f'{frame}<div class="legend">{legend}</div>'
+
+
+def signal_residues(result: Localization) -> dict[Signal, list[int]]:
+    """Each signal's residues, as the drawn chain numbers them."""
+    index = result.protein.chain_index
+    return {signal: [i + 1 for i in index[signal.start : signal.stop] if i >= 0] for signal in result.signals}
 
 
 def colouring(result: Localization, chain: Chain, show_plddt: bool) -> tuple[list[str], str]:
@@ -66,7 +76,7 @@ def _swatch(colour: str, text: str) -> str:
     return f'<span><span class="swatch" style="background:{colour}"></span>{text}</span>'
 
 
-def _document(chain: Chain, colours: list[str]) -> str:
+def _document(chain: Chain, colours: list[str], marked: dict[Signal, list[int]]) -> str:
     script = {"js": f"gradio_api/file={quote(LOCAL_SCRIPT.as_posix())}"} if LOCAL_SCRIPT.exists() else {}
     view = py3Dmol.view(width="100%", height="100vh", **script)
     view.setBackgroundColor("white", 0)
@@ -79,5 +89,11 @@ def _document(chain: Chain, colours: list[str]) -> str:
         if has_backbone
         else {"cartoon": scheme | {"style": "trace"}, "sphere": scheme | {"radius": 0.8}}
     )
+    for signal, numbers in marked.items():
+        if numbers:
+            view.addStyle(
+                {"resi": numbers, "atom": "CA"},
+                {"sphere": {"color": SIGNAL_COLOURS[signal.kind], "radius": 1.3}},
+            )
     view.zoomTo()
     return (ASSETS / "viewer.html").read_text(encoding="utf-8") + view.write_html()

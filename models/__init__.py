@@ -6,6 +6,7 @@ from typing import Any
 _HOMES = {
     "CLSPooling": "aggregators",
     "CovariancePooling": "aggregators",
+    "EndsPooling": "aggregators",
     "GLOTPooling": "aggregators",
     "GLOTResidueGraphPooling": "aggregators",
     "MaxPooling": "aggregators",

@@ -20,11 +20,14 @@ class EmbeddingCache:
         self._prompt = prompt
 
     def fill(self, texts: Sequence[str], embed: Callable[[str], np.ndarray]) -> None:
-        missing = [text for text in dict.fromkeys(texts) if not self._path(text).exists()]
+        missing = [text for text in dict.fromkeys(texts) if text not in self]
         for text in tqdm(missing, desc="Encoding", disable=not missing, mininterval=1):
             buffer = io.BytesIO()
             np.save(buffer, embed(text))
             write_atomically(self._path(text), buffer.getvalue())
+
+    def __contains__(self, text: str) -> bool:
+        return self._path(text).exists()
 
     def __getitem__(self, text: str) -> np.ndarray:
         return np.load(self._path(text))

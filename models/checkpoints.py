@@ -1,4 +1,4 @@
-"""Trained heads on disk: a JSON card that names a safetensors file beside it."""
+"""Trained heads on disk: a JSON card that names safetensors files beside it."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from models.cards import FORMAT_VERSION, Card, Task
+from models.cards import READABLE_VERSIONS, Card, Task
 from models.errors import ModelError
 from models.files import checksum, write_atomically
 
 if TYPE_CHECKING:
-    from torch import nn
+    from torch import Tensor, nn
+
+# Git hosts refuse, or want special storage for, files over 10 MB.
+_SHARD_BYTES = 9_500_000
 
 
 @dataclass(frozen=True)
@@ -22,18 +25,25 @@ class Checkpoint:
     path: Path
     card: Card
 
-    def load_into(self, network: nn.Module) -> None:
+    def tensors(self) -> dict[str, Tensor]:
         from safetensors import SafetensorError, safe_open
 
+        tensors: dict[str, Tensor] = {}
+        for name in self.card.weight_files:
+            try:
+                with safe_open(self.path.with_name(name), framework="pt") as stored:
+                    trained_for = json.loads((stored.metadata() or {}).get("trained_for", "{}"))
+                    tensors |= stored.get_tensors()
+            except (OSError, ValueError, SafetensorError) as error:
+                raise self.refusal(f"its weights file {name} is missing or damaged") from error
+            for key, value in _identity(self.card).items():
+                if trained_for.get(key) != value:
+                    raise self.refusal(f"its weights were trained for other {key} than its card names")
+        return tensors
+
+    def load_into(self, network: nn.Module) -> None:
         try:
-            with safe_open(self.path.with_name(self.card.weights), framework="pt") as stored:
-                trained_for = json.loads((stored.metadata() or {}).get("trained_for", "{}"))
-                for key, value in _identity(self.card).items():
-                    if trained_for.get(key) != value:
-                        raise self.refusal(f"its weights were trained for other {key} than its card names")
-                network.load_state_dict(stored.get_tensors())
-        except (OSError, ValueError, SafetensorError) as error:
-            raise self.refusal(f"its weights file {self.card.weights} is missing or damaged") from error
+            network.load_state_dict(self.tensors())
         except RuntimeError as error:
             raise self.refusal("its weights don't have the sizes that its card states") from error
         network.eval().requires_grad_(False)
@@ -63,27 +73,57 @@ def save_checkpoint(folder: Path, card: Card, network: nn.Module) -> Checkpoint:
     """Weights are named by their content and written first, so replacing the card is the one switch."""
     from safetensors.torch import save
 
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
-    weights = save(tensors, metadata={"trained_for": json.dumps(_identity(card))})
-    card = card.model_copy(update={"weights": f"{card.name}.{checksum(weights)[:8]}.safetensors"})
+    metadata = {"trained_for": json.dumps(_identity(card))}
+    contents = [save(shard, metadata) for shard in _shards(network)]
+    names = [f"{card.name}.{checksum(content)[:8]}.safetensors" for content in contents]
+    card = card.model_copy(update={"weights": names[0], "more_weights": names[1:]})
     path = folder / f"{card.name}.json"
-    replaced = [old.card.weights for old in find_checkpoints(folder, card.task) if old.path == path]
-    write_atomically(folder / card.weights, weights)
-    write_atomically(path, card.model_dump_json(indent=1).encode() + b"\n")
-    for name in set(replaced) - {kept.card.weights for kept in find_checkpoints(folder, card.task)}:
+    replaced = {
+        name
+        for old in find_checkpoints(folder, card.task)
+        if old.path == path
+        for name in old.card.weight_files
+    }
+    for name, content in zip(names, contents, strict=True):
+        write_atomically(folder / name, content)
+    write_atomically(path, card.model_dump_json(indent=1, exclude_none=True).encode() + b"\n")
+    for name in replaced.difference(
+        *(kept.card.weight_files for kept in find_checkpoints(folder, card.task))
+    ):
         (folder / name).unlink(missing_ok=True)
     return Checkpoint(path, card)
 
 
+def _shards(network: nn.Module) -> list[dict[str, Tensor]]:
+    shards: list[dict[str, Tensor]] = [{}]
+    for name, tensor in network.state_dict().items():
+        tensor = _compact(tensor.cpu().contiguous())
+        if shards[-1] and sum(held.nbytes for held in shards[-1].values()) + tensor.nbytes > _SHARD_BYTES:
+            shards.append({})
+        shards[-1][name] = tensor
+    return shards
+
+
+def _compact(tensor: Tensor) -> Tensor:
+    """Matrices in half precision, where that loses nothing."""
+    return (
+        tensor.half()
+        if tensor.ndim > 1 and tensor.is_floating_point() and tensor.half().float().equal(tensor)
+        else tensor
+    )
+
+
 def _validate(path: Path, fields: dict[str, object]) -> Card:
-    if (version := fields.get("format_version")) != FORMAT_VERSION:
-        raise _refusal(path, f"it has format version {version}, and this Locus reads {FORMAT_VERSION}")
+    if (version := fields.get("format_version")) not in READABLE_VERSIONS:
+        raise _refusal(
+            path, f"it has format version {version}, and this Locus reads up to {READABLE_VERSIONS[-1]}"
+        )
     try:
         card = Card.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         raise _refusal(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
-    if not card.weights.endswith(".safetensors") or Path(card.weights).name != card.weights:
+    if not all(name.endswith(".safetensors") and Path(name).name == name for name in card.weight_files):
         raise _refusal(path, "its weights must be a safetensors file beside the card")
     if any(len(card.thresholds.get(level, [])) != len(labels) for level, labels in card.labels.items()):
         raise _refusal(path, "its labels and thresholds differ in number")

@@ -1,4 +1,4 @@
-"""Held-out figures, computed by scikit-learn."""
+"""Held-out figures."""
 
 import warnings
 from collections.abc import Sequence
@@ -9,8 +9,18 @@ from sklearn import metrics
 from models.cards import Figures, OperatingPoint
 from models.thresholds import decide
 
+# Nearly all scores are lower, and right: counting them would make any head look calibrated.
+_CALIBRATED_FROM = 0.05
 
-def measure(scores: np.ndarray, chosen: np.ndarray, truth: np.ndarray, names: Sequence[str]) -> Figures:
+
+def measure(
+    scores: np.ndarray,
+    chosen: np.ndarray,
+    truth: np.ndarray,
+    names: Sequence[str],
+    withheld: np.ndarray | bool = False,
+) -> Figures:
+    """Records marked in `withheld` get only their best label, at any threshold."""
     with warnings.catch_warnings():
         # A label that is never true nor chosen has an MCC of 0, which scikit-learn warns about.
         warnings.filterwarnings("ignore", "A single label was found")
@@ -22,13 +32,37 @@ def measure(scores: np.ndarray, chosen: np.ndarray, truth: np.ndarray, names: Se
         jaccard=metrics.jaccard_score(truth, chosen, average="samples", zero_division=0),
         micro_f1=metrics.f1_score(truth, chosen, average="micro", zero_division=0),
         macro_f1=metrics.f1_score(truth, chosen, average="macro", labels=present, zero_division=0),
+        micro_f1_interval=_bootstrap(chosen, truth),
+        calibration_error=calibration_error(scores, truth),
         mcc=mcc,
-        precision_recall=[_operating_point(scores, truth, step / 20) for step in range(21)],
+        precision_recall=[_operating_point(scores, truth, step / 100, withheld) for step in range(101)],
     )
 
 
-def _operating_point(scores: np.ndarray, truth: np.ndarray, threshold: float) -> OperatingPoint:
-    precision, recall, _, _ = metrics.precision_recall_fscore_support(
-        truth, decide(scores, threshold)[0], average="micro", zero_division=0
+def calibration_error(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The expected gap between a score and the share of such scores that are right, in ten bins."""
+    counted = scores >= _CALIBRATED_FROM
+    bins = (scores[counted] * 10).astype(int).clip(max=9)
+    return abs(np.bincount(bins, scores[counted] - truth[counted], 10)).sum() / max(counted.sum(), 1)
+
+
+def _bootstrap(chosen: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of micro-F1, resampling records."""
+    counts = np.stack([2 * (chosen & truth).sum(axis=1), chosen.sum(axis=1) + truth.sum(axis=1)], axis=1)
+    random = np.random.default_rng(0)
+    sums = np.array([counts[random.integers(len(counts), size=len(counts))].sum(axis=0) for _ in range(1000)])
+    low, high = np.quantile(sums[:, 0] / sums[:, 1], [0.025, 0.975])
+    return low, high
+
+
+def _operating_point(
+    scores: np.ndarray, truth: np.ndarray, threshold: float, withheld: np.ndarray | bool
+) -> OperatingPoint:
+    chosen, _ = decide(scores, threshold, withheld)
+    hits = (chosen & truth).sum()
+    return OperatingPoint(
+        threshold=threshold,
+        precision=hits / chosen.sum(),
+        recall=hits / max(truth.sum(), 1),
+        labels_per_record=chosen.sum() / len(chosen),
     )
-    return OperatingPoint(threshold=threshold, precision=precision, recall=recall)

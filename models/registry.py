@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from models.physh.tagger import Tagger
     from models.protein.backbone import Backbone
     from models.protein.localizer import Localizer
+    from models.protein.signals.finder import SignalFinder
 
 Loaded = TypeVar("Loaded")
 
@@ -34,6 +36,11 @@ class Registry:
 
     def checkpoints(self, task: Task, tier: Tier = Tier.FAST) -> list[Checkpoint]:
         """The default head first: the best on validation data in the first folder that has any."""
+        if not (heads := self.installed(task, tier)):
+            raise ModelError(f"No {tier} {task} head is installed. docs/training.md says how to train one.")
+        return heads
+
+    def installed(self, task: Task, tier: Tier = Tier.FAST) -> list[Checkpoint]:
         if task not in self._found:
             by_name: dict[str, Checkpoint] = {}
             for folder in self._folders:
@@ -41,10 +48,7 @@ class Registry:
                 for head in sorted(found, key=lambda head: -head.card.validation_quality):
                     by_name.setdefault(head.card.name, head)
             self._found[task] = list(by_name.values())
-        heads = [head for head in self._found[task] if head.card.tier == tier]
-        if not heads:
-            raise ModelError(f"No {tier} {task} head is installed. docs/training.md says how to train one.")
-        return heads
+        return [head for head in self._found[task] if head.card.tier == tier]
 
     def localizer(self, aggregator: str | None = None, tier: Tier = Tier.FAST) -> Localizer:
         heads = self.checkpoints("protein", tier)
@@ -56,12 +60,26 @@ class Registry:
         def load() -> Localizer:
             from models.protein.localizer import Localizer
 
-            return Localizer(head, _fitting(head, self.backbone(head.card.encoder)))
+            # Signals come free from the same pass. Only the accurate model is worth a second encoder.
+            encoders = [signals.card.encoder for signals in self.installed("signals")]
+            with_signals = head.card.encoder in encoders or (bool(encoders) and tier == Tier.ACCURATE)
+            backbone = _fitting(head, self.backbone(head.card.encoder))
+            return Localizer(head, backbone, self.signal_finder() if with_signals else None)
 
         return self._once(head.path, load)
 
-    def tagger(self) -> Tagger:
-        head = self.checkpoints("physh")[0]
+    def signal_finder(self) -> SignalFinder:
+        head = self.checkpoints("signals")[0]
+
+        def load() -> SignalFinder:
+            from models.protein.signals.finder import SignalFinder
+
+            return SignalFinder(head, _fitting(head, self.backbone(head.card.encoder)))
+
+        return self._once(head.path, load)
+
+    def tagger(self, tier: Tier = Tier.FAST) -> Tagger:
+        head = self.checkpoints("physh", tier)[0]
 
         def load() -> Tagger:
             from models.physh.tagger import Tagger
@@ -106,12 +124,21 @@ def _fitting(head: Checkpoint, encoder: Encoder) -> Encoder:
     return encoder
 
 
+def on_zero_gpu() -> bool:
+    return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+
+
 def _load_encoder(kind: type[Encoder], name: str) -> Encoder:
     import torch
 
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    # ZeroGPU claims to have a GPU, but lends it only inside a decorated call.
+    found = None if on_zero_gpu() else torch.accelerator.current_accelerator(check_available=True)
+    device = found or torch.device("cpu")
+    # From the cache if it is all there, so that a start needs no network and sends nothing.
+    with suppress(Exception):
+        return kind(name, device, offline=True)
     try:
-        return kind(name, device)
+        return kind(name, device, offline=False)
     except Exception as error:  # The hub, the network and the disk each fail in their own types.
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise ModelError(f"The encoder {name} can't be loaded: {reason}") from error

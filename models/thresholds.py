@@ -14,9 +14,14 @@ def check_threshold(threshold: object) -> float:
     return float(threshold)
 
 
-def decide(scores: np.ndarray, thresholds: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The chosen labels for scores [..., labels], and whether each row fell back on its best label."""
-    passed = scores >= thresholds
+def decide(
+    scores: np.ndarray, thresholds: float | np.ndarray, withheld: np.ndarray | bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chosen labels for scores [..., labels], and whether each row fell back on its best label.
+
+    In a `withheld` row no label passes.
+    """
+    passed = (scores >= thresholds) & ~np.asarray(withheld)[..., None]
     fallback = ~passed.any(axis=-1)
     best = np.arange(scores.shape[-1]) == scores.argmax(axis=-1)[..., None]
     return passed | (best & fallback[..., None]), fallback

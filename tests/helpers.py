@@ -61,12 +61,12 @@ def helix_pdb(sequence, resolved=None, chain="A", first_number=1, seqres=True):
 def write_protein_table(path):
     """Lysine-rich proteins are nuclear and leucine-rich ones secreted, which any encoder can tell."""
     generator = random.Random(0)
-    lines = [",".join(["ACC", "Partition", *COMPARTMENTS, "Sequence"])]
+    lines = [",".join(["ACC", "Partition", "Membrane", *COMPARTMENTS, "Sequence"])]
     for row in range(90):
         label, letters = [("Nucleus", "KKKRRPSE"), ("Extracellular", "LLLVVAIF")][row % 2]
         sequence = "M" + "".join(generator.choices(letters, k=23))
         marks = [str(int(name == label)) for name in COMPARTMENTS]
-        lines.append(",".join([f"T{row}", str(row % 3), *marks, sequence]))
+        lines.append(",".join([f"T{row}", str(row % 3), "0", *marks, sequence]))
     path.write_text("\n".join(lines))
     return path
 

@@ -1,13 +1,16 @@
-"""Papers from the page, or from JSON, JSON Lines and spreadsheet files."""
+"""Papers, from the page or from a file."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from models.errors import InputError, Reading
-from models.tables import read_rows
+from models.errors import InputError
+from models.files import NOT_UTF8, has_stray_bytes, naming
+from models.limits import PAGE_MEGABYTES, PAGE_PAPERS, at_most
+from models.physh.formats import Entry, file_entries
+from models.physh.text import plain
 
 MAX_CHARACTERS = 20_000
 MIN_WORDS = 2
@@ -32,61 +35,41 @@ def make_paper(title: object, abstract: object, id: str | int = 1) -> Paper:
         raise InputError(
             f"The title and abstract have {length:,} characters; the limit is {MAX_CHARACTERS:,}."
         )
-    if re.search("[\ud800-\udfff]", f"{id}{title}{abstract}"):
-        raise InputError("The text holds half of a Unicode character.")
-    if len(re.findall(r"[^\W\d_]{2,}", f"{title} {abstract}")) < MIN_WORDS:
+    if has_stray_bytes(f"{id}{title}{abstract}"):
+        raise InputError(f"Part of it {NOT_UTF8}")
+    paper = Paper(id, plain(title), plain(abstract))
+    # Chinese and Japanese have no spaces: they go on, to be told that they are not English.
+    if len(re.findall(r"[\u3040-\u9fff]|[^\W\d_]{2,}", f"{paper.title} {paper.abstract}")) < MIN_WORDS:
         raise InputError(f"Give a title, an abstract or both, with at least {MIN_WORDS} words.")
-    return Paper(id, " ".join(title.split()), " ".join(abstract.split()))
+    return paper
 
 
-def read_papers(text: str) -> Reading[Paper]:
-    reading: Reading[Paper] = Reading()
-    for number, (place, record) in enumerate(read_records(text), start=1):
+def stream_papers(path: Path, on_page: bool = False) -> Iterator[Paper | InputError]:
+    with naming(path):
+        entries = file_entries(path, PAGE_MEGABYTES if on_page else None)
+        yield from papers_in(at_most(entries, PAGE_PAPERS if on_page else None, "papers"))
+
+
+def papers_in(entries: Iterable[Entry]) -> Iterator[Paper | InputError]:
+    for number, (place, fields) in enumerate(entries, start=1):
+        if isinstance(fields, InputError):
+            yield InputError(f"{place}: {fields}")
+            continue
         try:
-            reading.records.append(paper_from_record(record, number))
+            yield paper_from_fields(fields, number)
         except InputError as error:
-            named = f" ({record['id']})" if record and record.get("id") else ""
-            reading.refusals.append(f"{place}{named}: {error}")
-    return reading
+            named = (
+                f" ({str(fields['id'])[:80].encode(errors='replace').decode()})" if fields.get("id") else ""
+            )
+            yield InputError(f"{place}{named}: {error}")
 
 
-def paper_from_record(record: dict[str, Any] | None, number: int) -> Paper:
-    if record is None:
-        raise InputError("This is not one whole JSON object. Look for a stray comma, quote or comment.")
-    if "abstract" not in record or "title" not in record:
-        raise InputError("A record needs the fields title and abstract; one of them may be empty.")
-    given = record.get("id")
+def paper_from_fields(fields: dict[str, Any], number: int) -> Paper:
+    if "abstract" not in fields and "title" not in fields:
+        raise InputError("A record needs a field named title or abstract.")
+    given = fields.get("id")
     name = number if given in (None, "") else given if isinstance(given, int) else str(given)
-    return make_paper(record["title"], record["abstract"], name)
-
-
-def read_records(text: str) -> Iterator[tuple[str, dict[str, Any] | None]]:
-    """Each record's place in the file and its fields under lower-case names, or None if it is malformed."""
-    if not text.strip():
-        raise InputError("There are no papers in the input.")
-    whole = _parse_json(text)
-    if isinstance(whole, list | dict):
-        for number, value in enumerate(whole if isinstance(whole, list) else [whole], start=1):
-            yield f"Record {number}", _fields(value)
-    elif re.match(r'\s*\[\s*\{\s*"', text):
-        raise InputError("The JSON list is malformed or cut short.")
-    elif re.search(r'^[ \t]*\{\s*"[^"]+"\s*:', text, re.MULTILINE):
-        # Not splitlines(): JSON strings may hold Unicode line separators.
-        for number, line in enumerate(text.split("\n"), start=1):
-            if line.strip():
-                yield f"Line {number}", _fields(_parse_json(line.strip("\ufeff").rstrip(", ")))
-    else:
-        for number, row in read_rows(text, ["title", "abstract"]):
-            yield f"Line {number}", row
-
-
-def _parse_json(text: str) -> object:
-    try:
-        # arXiv ids look like numbers, and 2101.10000 must keep its zeros.
-        return json.loads(text, strict=False, parse_float=str)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _fields(value: object) -> dict[str, Any] | None:
-    return {key.strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else None
+    # APS Harvest wraps each text in an object.
+    parts = (fields.get(key) for key in ("title", "abstract"))
+    title, abstract = (part.get("value", part) if isinstance(part, dict) else part for part in parts)
+    return make_paper(title, abstract, name)

@@ -1,8 +1,9 @@
 """The PhySH vocabulary: the labels that we predict, and the way up to them from any concept."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from models.errors import InputError
 from models.files import read_text
 
 DISCIPLINES, AREAS = LEVELS = ("disciplines", "research_areas")
+CONCEPTS = "concepts"
 CONCEPT_ADDRESS = "https://doi.org/10.29172/"
 
 _CORE = "https://physh.org/rdf/2018/01/01/core#"
@@ -29,21 +31,44 @@ class Taxonomy:
             )
         except (json.JSONDecodeError, TypeError, KeyError, StopIteration) as error:
             raise InputError(f"{path.name} is not the PhySH vocabulary in JSON-LD.") from error
-        self.ids = set(nodes)
-        live = [node for node in nodes.values() if not _deprecated(node)]
-        self.labels = {
-            # The root of the taxonomy is typed as a discipline too, but uses no facet.
-            DISCIPLINES: _labels(
-                node for node in live if _is(node, "Discipline") and _CORE + "usesFacet" in node
-            ),
-            AREAS: _labels(node for node in live if facet in _links(node, _CORE + "inFacet")),
-        }
         # Neither direction is complete in the release.
         self._parents: dict[str, set[str]] = defaultdict(set)
         for key, node in nodes.items():
             self._parents[key].update(_links(node, _SKOS + "broader"))
             for child in _links(node, _SKOS + "narrower"):
                 self._parents[child].add(key)
+
+        live = sorted(
+            (node for node in nodes.values() if not _deprecated(node)), key=lambda n: (_name(n), _uuid(n))
+        )
+        # The root of the taxonomy is typed as a discipline too, but uses no facet.
+        disciplines = [node for node in live if _is(node, "Discipline") and _CORE + "usesFacet" in node]
+        areas = [node for node in live if facet in _links(node, _CORE + "inFacet")]
+        below = [node for node in live if facet not in _links(node, _CORE + "inFacet")]
+        concepts = _labels(below, areas, lambda node: self.with_ancestors([_uuid(node)]))
+        self.labels = {
+            DISCIPLINES: _labels(disciplines, [], lambda _: ()),
+            AREAS: _labels(areas, disciplines, lambda node: _links(node, _CORE + "inDiscipline")),
+            CONCEPTS: [label for label in concepts if label.parents],
+        }
+        self.names = {key: [_name(node), *_synonyms(node)] for key, node in nodes.items()}
+        self._other_facets = {
+            _plain(key) for key, node in nodes.items() if _is(node, "Facet") and key != facet
+        }
+        # A discipline and a concept can share a name. A heading's own name comes before another's synonym.
+        self._keys: dict[tuple[str, bool], list[str]] = defaultdict(list)
+        for texts in (lambda key: [key, self.names[key][0]], lambda key: self.names[key][1:]):
+            taken = set(self._keys)
+            for key, node in nodes.items():
+                for entry in {(_plain(text), _is(node, "Discipline")) for text in texts(key)} - taken:
+                    self._keys[entry].append(key)
+
+    def find(self, text: str, discipline: bool) -> list[str]:
+        """The headings with this name, synonym, DOI or UUID, in any case and with or without hyphens."""
+        return self._keys.get((_plain(text), discipline), [])
+
+    def is_other_facet(self, key: str) -> bool:
+        return _plain(key) in self._other_facets
 
     def with_ancestors(self, concepts: Iterable[str]) -> set[str]:
         found: set[str] = set()
@@ -74,5 +99,21 @@ def _links(node: Node, relation: str) -> list[str]:
     return [_uuid(target) for target in node.get(relation, [])]
 
 
-def _labels(nodes: Iterable[Node]) -> list[Label]:
-    return [Label(id=key, name=name) for name, key in sorted((_name(node), _uuid(node)) for node in nodes)]
+def _synonyms(node: Node) -> list[str]:
+    return [label["@value"] for kind in ("altLabel", "hiddenLabel") for label in node.get(_SKOS + kind, [])]
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\s–-]", "", text.strip().removeprefix(CONCEPT_ADDRESS)).lower().replace("&amp;", "&")
+
+
+def _labels(nodes: list[Node], above: list[Node], parents: Callable[[Node], Iterable[str]]) -> list[Label]:
+    index = {_uuid(node): i for i, node in enumerate(above)}
+    return [
+        Label(
+            id=_uuid(node),
+            name=_name(node),
+            parents=sorted(index[key] for key in parents(node) if key in index),
+        )
+        for node in nodes
+    ]

@@ -9,35 +9,41 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoTokenizer, EsmForMaskedLM
 
+from models.protein.runtime import compile_esm
 from models.protein.sequences import MAX_RESIDUES
 
 
-def load_esm(name: str) -> tuple[Any, Any]:
+def load_esm(name: str, offline: bool = False) -> tuple[Any, Any]:
     """The frozen model and its tokenizer."""
-    if AutoConfig.from_pretrained(name).model_type != "esm":
+    if AutoConfig.from_pretrained(name, local_files_only=offline).model_type != "esm":
         raise ValueError("it is not an ESM-2 model")
     # Loading the whole checkpoint, then dropping its language-model head, leaves no weight unaccounted for.
-    model = EsmForMaskedLM.from_pretrained(name, dtype=torch.float32).esm
-    tokenizer = AutoTokenizer.from_pretrained(name, model_max_length=MAX_RESIDUES + 2)
+    model = EsmForMaskedLM.from_pretrained(name, dtype=torch.float32, local_files_only=offline).esm
+    tokenizer = AutoTokenizer.from_pretrained(
+        name, model_max_length=MAX_RESIDUES + 2, local_files_only=offline
+    )
     return model.eval().requires_grad_(False), tokenizer
 
 
 class Backbone:
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, offline: bool = False) -> None:
         self.name, self.device = name, device
-        model, self._tokenizer = load_esm(name)
+        model, self._tokenizer = load_esm(name, offline)
         self.model = model.to(device)
         self.size: int = model.config.hidden_size
-        # Predicting contacts switches the attention kernel for the whole model.
+        self.compiled = compile_esm(model) if device.type == "cpu" else None
+        # The compiled model has one set of buffers, and predicting contacts switches the attention kernel.
         self._running = threading.Lock()
         # Remembered, so that another aggregator only scores again.
-        self.embed = lru_cache(maxsize=256)(self._embed)
-        self.predict_contacts = lru_cache(maxsize=64)(self._predict_contacts)
+        self.embed = lru_cache(maxsize=32)(self._embed)
+        self.predict_contacts = lru_cache(maxsize=16)(self._predict_contacts)
 
     def _embed(self, sequence: str) -> np.ndarray:
         """[residues + 2, size], from <cls> to <eos>. Half precision, as heads are trained on."""
         with self._running, torch.no_grad():
-            return self.model(self._tokens(sequence)).last_hidden_state[0].half().cpu().numpy()
+            tokens = self._tokens(sequence)
+            hidden = self.compiled(tokens) if self.compiled else self.model(tokens).last_hidden_state[0]
+            return hidden.half().cpu().numpy()
 
     def _predict_contacts(self, sequence: str) -> np.ndarray:
         """Pairs that ESM-2 puts in contact. Its contact head ignores close neighbours, so they are added."""

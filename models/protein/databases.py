@@ -9,7 +9,8 @@ from functools import lru_cache
 import httpx
 
 from models.errors import InputError
-from models.files import MEGABYTE, decode
+from models.files import decode
+from models.limits import MEGABYTE, PAGE_MEGABYTES
 
 _ACCESSION = re.compile(
     r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})(-\d{1,3})?", re.I | re.ASCII
@@ -31,7 +32,7 @@ class Databases:
     alphafold: str = "https://alphafold.ebi.ac.uk"
     rcsb: str = "https://files.rcsb.org"
     seconds: float = 20
-    max_megabytes: float = 50
+    max_megabytes: float = PAGE_MEGABYTES
 
     def uniprot_fasta(self, accession: str) -> str:
         fasta = _get(self, f"{self.uniprot}/uniprotkb/{accession.upper()}.fasta", "UniProt", accession)
@@ -58,7 +59,7 @@ class Databases:
 
 
 # Remembered, so that changing chain or aggregator fetches nothing.
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _get(limits: Databases, address: str, source: str, identifier: str) -> str:
     deadline = time.monotonic() + limits.seconds
     body = bytearray()

@@ -11,6 +11,12 @@ from models.protein.labels import COMPARTMENTS
 from models.protein.results import Localization
 from models.protein.structures import WEIGHTS_TITLE, Chain
 
+# DeepLoc 2's columns, then ours.
+TABLE_HEADER = (
+    *("Protein_ID", "Localizations", "Signals", *COMPARTMENTS),
+    *("Fallback", "Aggregator", "Notices", "Signal_positions", "Membrane"),
+)
+
 
 def record(result: Localization) -> dict[str, Any]:
     return {
@@ -19,6 +25,11 @@ def record(result: Localization) -> dict[str, Any]:
         "localizations": result.localizations,
         "fallback": result.fallback,
         "probabilities": dict(zip(COMPARTMENTS, _probabilities(result), strict=True)),
+        "signals": [
+            {"type": s.kind, "name": s.name, "start": s.start + 1, "end": s.stop, "score": round(s.score, 4)}
+            for s in result.signals
+        ],
+        "membrane": None if result.membrane is None else round(result.membrane, 4),
         "aggregator": result.aggregator,
         "residue_weights": _weights(result),
         "residue_weight_kind": result.weight_kind,
@@ -26,22 +37,22 @@ def record(result: Localization) -> dict[str, Any]:
     }
 
 
-def localization_table(results: Iterable[Localization]) -> str:
-    """DeepLoc 2's columns, then ours. Locus predicts no sorting signals, so Signals stays empty."""
-    header = ["Protein_ID", "Localizations", "Signals", *COMPARTMENTS, "Fallback", "Aggregator", "Notices"]
-    rows = [
-        [
-            result.protein.id,
-            "|".join(result.localizations),
-            "",
-            *_probabilities(result),
-            str(result.fallback).lower(),
-            result.aggregator,
-            "|".join(result.notices),
-        ]
-        for result in results
+def table_row(result: Localization) -> list[object]:
+    return [
+        result.protein.id,
+        "|".join(result.localizations),
+        "|".join(signal.name for signal in result.signals),
+        *_probabilities(result),
+        str(result.fallback).lower(),
+        result.aggregator,
+        "|".join(result.notices),
+        "|".join(f"{signal.kind}:{signal.start + 1}-{signal.stop}" for signal in result.signals),
+        result.membrane_call,
     ]
-    return csv_text([header, *rows])
+
+
+def localization_table(results: Iterable[Localization]) -> str:
+    return csv_text([TABLE_HEADER, *map(table_row, results)])
 
 
 def weight_table(result: Localization) -> str:

@@ -1,42 +1,58 @@
 """From whatever a user brings to proteins."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from models.errors import InputError, Reading
-from models.files import read_text
+from models.errors import InputError, Reading, collect
+from models.files import inner_name, join_lines, naming, read_lines
+from models.limits import MEGABYTE, PAGE_MEGABYTES, PAGE_PROTEINS
 from models.protein.alignment import chain_proteins
 from models.protein.databases import Databases, is_accession, is_pdb_id
 from models.protein.records import Protein
-from models.protein.sequences import read_sequences
+from models.protein.sequences import read_sequences, stream_sequences
 from models.protein.structures import is_structure, read_chains
-
-MAX_UPLOAD_MEGABYTES = 50
-MAX_PASTED_CHARACTERS = 500_000
-MAX_PAGE_PROTEINS = 25
 
 _STRUCTURE_SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
 _BINARY_FORMATS = {".bcif": "BinaryCIF", ".mmtf": "MMTF"}
+# Enough to get past the remarks of a PDB file.
+_TELLING_LINES = 5000
 
 
 def read_file(
     path: Path, given: Sequence[Protein] = (), chain: str | None = None, on_page: bool = False
 ) -> Reading[Protein]:
+    return collect(stream_file(path, given, chain, on_page))
+
+
+def stream_file(
+    path: Path, given: Sequence[Protein] = (), chain: str | None = None, on_page: bool = False
+) -> Iterator[Protein | InputError]:
     """FASTA, PDB or mmCIF, plain or gzipped. `given` are full sequences for a structure's chains."""
-    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
-    if binary := _BINARY_FORMATS.get(plain.suffix.lower()):
+    name = inner_name(path)
+    if binary := _BINARY_FORMATS.get(name.suffix.lower()):
         raise InputError(f"{path.name} is {binary}, a format that Locus doesn't read. Use PDB or mmCIF.")
-    text = read_text(path, MAX_UPLOAD_MEGABYTES) if on_page else read_text(path)
-    try:
-        if plain.suffix.lower() in _STRUCTURE_SUFFIXES or is_structure(text):
-            return read_structure(text, plain.stem, given, chain)
-        if given:
+    with naming(path):
+        lines = read_lines(path, PAGE_MEGABYTES if on_page else None)
+        top = []
+        for line in itertools.islice(lines, _TELLING_LINES):
+            top.append(line)
+            if line.startswith(">"):
+                break
+        if name.suffix.lower() in _STRUCTURE_SUFFIXES or is_structure("".join(line[:100] for line in top)):
+            # Stray bytes can only be in remarks and names, which are not used.
+            text = join_lines(itertools.chain(top, lines)).encode(errors="replace").decode()
+            reading = read_structure(text, name.stem, given, chain)
+            yield from map(InputError, reading.refusals)
+            yield from reading.records
+        elif given:
             raise InputError(
                 "This file holds sequences, and another was given beside it. Give one or the other."
             )
-        return read_sequences(text, plain.stem, MAX_PAGE_PROTEINS if on_page else None)
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from error
+        else:
+            yield from stream_sequences(
+                itertools.chain(top, lines), name.stem, PAGE_PROTEINS if on_page else None
+            )
 
 
 def read_structure(
@@ -69,19 +85,19 @@ def read_request(text: str, upload: Path | None, identifier: str, databases: Dat
 
     pasted = read_pasted(text) if text else Reading()
     if not (upload or identifier):
-        return _usable(pasted)
+        return pasted.usable()
     if pasted.refusals:
         raise InputError(" ".join(pasted.refusals))
     given = pasted.records
     if is_pdb_id(identifier):
-        return _usable(read_structure(databases.pdb_entry(identifier), identifier.upper(), given))
+        return read_structure(databases.pdb_entry(identifier), identifier.upper(), given).usable()
     given = given or (
-        _usable(read_sequences(databases.uniprot_fasta(identifier))).records if identifier else []
+        read_sequences(databases.uniprot_fasta(identifier)).usable().records if identifier else []
     )
     if upload:
-        return _usable(read_file(upload, given, on_page=True))
+        return read_file(upload, given, on_page=True).usable()
     try:
-        return _usable(read_structure(databases.alphafold_model(identifier), identifier.upper(), given))
+        return read_structure(databases.alphafold_model(identifier), identifier.upper(), given).usable()
     except InputError as error:
         if text:
             raise
@@ -89,15 +105,9 @@ def read_request(text: str, upload: Path | None, identifier: str, databases: Dat
         return Reading([Protein(identifier.upper(), given[0].sequence, notices)])
 
 
-def read_pasted(text: str) -> Reading[Protein]:
-    if len(text) > MAX_PASTED_CHARACTERS:
-        raise InputError(f"The text is over the limit of {MAX_PASTED_CHARACTERS:,} characters.")
-    if is_structure(text):
+def read_pasted(text: str, limit: int = PAGE_PROTEINS) -> Reading[Protein]:
+    if len(text) > PAGE_MEGABYTES * MEGABYTE:
+        raise InputError(f"The text is over the limit of {PAGE_MEGABYTES} MB.")
+    if is_structure(text[: 100 * _TELLING_LINES]):
         raise InputError("This is a structure, not a sequence. Add it as a file.")
-    return read_sequences(text, limit=MAX_PAGE_PROTEINS)
-
-
-def _usable(reading: Reading[Protein]) -> Reading[Protein]:
-    if not reading.records:
-        raise InputError(" ".join(reading.refusals[:MAX_PAGE_PROTEINS]))
-    return reading
+    return read_sequences(text, limit=limit)

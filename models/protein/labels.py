@@ -17,8 +17,10 @@ COMPARTMENTS = (
 )
 
 DEFAULT_BACKBONE = "facebook/esm2_t12_35M_UR50D"
+ACCURATE_BACKBONE = "facebook/esm2_t33_650M_UR50D"
 
 AGGREGATOR_SUMMARIES = {
+    "ends": "attends, and reads both ends closely",
     "mean": "averages all residues",
     "max": "keeps each feature's peak along the sequence",
     "cls": "reads ESM-2's own summary token",

@@ -1,86 +1,92 @@
 """From a protein to its compartments and the residues behind them."""
 
 import numpy as np
-import torch
 
 from models.checkpoints import Checkpoint
 from models.protein.aggregators import Tokens
 from models.protein.backbone import Backbone
 from models.protein.contacts import CONTACT_DISTANCE, contact_map
 from models.protein.labels import COMPARTMENTS, LEVEL
-from models.protein.network import LocalizationNetwork
+from models.protein.network import Committee, LocalizationNetwork
 from models.protein.records import Protein
-from models.protein.results import GraphKind, Localization, ResidueGraph, WeightKind
-from models.protein.sequences import MAX_RESIDUES, cut_middle, kept_positions
-from models.thresholds import decide
+from models.protein.results import GraphKind, Localization, ResidueGraph
+from models.protein.sequences import cut_middle, kept_positions
+from models.protein.signals.finder import SignalFinder
 
 
 class Localizer:
-    def __init__(self, checkpoint: Checkpoint, backbone: Backbone) -> None:
-        self.card, self.backbone = checkpoint.card, backbone
-        if tuple(label.name for label in self.card.labels.get(LEVEL, [])) != COMPARTMENTS:
+    def __init__(self, checkpoint: Checkpoint, backbone: Backbone, finder: SignalFinder | None) -> None:
+        self.card, self.backbone, self.finder = checkpoint.card, backbone, finder
+        card = checkpoint.card
+        if tuple(label.name for label in card.labels.get(LEVEL, [])) != COMPARTMENTS:
             raise checkpoint.refusal("its labels are not DeepLoc's ten compartments, in order")
-        self.aggregator = str(self.card.aggregator)
+        self.aggregator = str(card.aggregator)
         try:
-            self.network = LocalizationNetwork(self.aggregator, backbone.size, **self.card.aggregator_options)
+            self.committee = Committee(
+                [
+                    LocalizationNetwork(self.aggregator, backbone.size, **card.aggregator_options)
+                    for _ in range(card.members)
+                ]
+            )
         except (ValueError, TypeError) as error:
             raise checkpoint.refusal(f"this Locus has no such aggregator as {self.aggregator}") from error
-        checkpoint.load_into(self.network)
-        self.network.to(backbone.device)
-        self.thresholds = np.array(self.card.thresholds[LEVEL])
+        checkpoint.load_into(self.committee.stored)
+        self.committee.stored.to(backbone.device)
+        self.thresholds = np.array(card.thresholds[LEVEL])
 
-    @torch.no_grad()
-    def localize(self, protein: Protein, predict_contacts: bool = False) -> Localization:
-        kept = kept_positions(len(protein.sequence))
-        embedding = self.backbone.embed(cut_middle(protein.sequence))
-        contacts = self.contacts(protein, predict_contacts) if self.network.reads_contacts else None
+    def localize(
+        self, protein: Protein, predict_contacts: bool = False, explain: bool = True
+    ) -> Localization:
+        length, limit = len(protein.sequence), self.card.max_residues
+        kept, embedding = (
+            kept_positions(length, limit),
+            self.backbone.embed(cut_middle(protein.sequence, limit)),
+        )
+        contacts = self.contacts(protein, predict_contacts) if self.committee.reads_contacts else None
         links = contacts.links if contacts else None
         tokens = Tokens.from_arrays(embedding[0], embedding[1:-1], kept, links, self.backbone.device)
-        pooled = self.network.aggregator.pool(tokens)
-        probabilities = self.network(pooled.vector[None])[0].sigmoid().cpu().numpy()
+        verdict = self.committee.judge(tokens, self.thresholds, explain)
 
-        kind, kept_weights, weights = WeightKind.ATTENTION, pooled.attention, None
-        if kept_weights is None:
-            kind = WeightKind.CONTRIBUTION
-            top_call = int((probabilities * decide(probabilities, self.thresholds)[0]).argmax())
-            kept_weights = self.network.contributions(tokens, pooled.vector, top_call)
-        if kept_weights is not None:
-            weights = np.full(len(protein.sequence), np.nan)
-            weights[kept] = kept_weights.cpu().numpy()
-
-        graph = None
-        if pooled.graph is not None:
-            own = GraphKind.NEIGHBOURS if self.network.reads_contacts else GraphKind.SIMILARITY
-            graph = ResidueGraph(contacts.kind if contacts else own, pooled.graph.cpu().numpy())
+        weights = graph = None
+        if verdict.weights is not None:
+            weights = np.full(length, np.nan)
+            weights[kept] = verdict.weights
+        if verdict.graph is not None:
+            own = GraphKind.NEIGHBOURS if self.committee.reads_contacts else GraphKind.SIMILARITY
+            graph = ResidueGraph(contacts.kind if contacts else own, verdict.graph)
+        signals, membrane = self.finder.find(protein.sequence) if self.finder else ([], None)
         return Localization(
             protein=protein,
             aggregator=self.aggregator,
-            probabilities=probabilities,
+            probabilities=verdict.probabilities,
             thresholds=self.thresholds,
+            signals=tuple(signals),
+            membrane=membrane,
+            max_residues=limit,
             weights=weights,
-            weight_kind=None if weights is None else kind,
+            weight_kind=verdict.weight_kind,
+            explained=COMPARTMENTS[verdict.explained],
             graph=graph,
-            notices=(*protein.notices, *_cut_notice(len(protein.sequence))),
+            notices=(*protein.notices, *_cut_notice(length, limit)),
         )
 
     def contacts(self, protein: Protein, predict: bool) -> ResidueGraph | None:
         """The structure's contacts; for a bare sequence, ESM-2's guess if asked for."""
+        limit = self.card.max_residues
         if protein.chain:
-            distance = getattr(self.network.aggregator, "contact_threshold", CONTACT_DISTANCE)
-            coordinates = protein.coordinates()[kept_positions(len(protein.sequence))]
+            distance = getattr(self.committee.aggregator, "contact_threshold", CONTACT_DISTANCE)
+            coordinates = protein.coordinates()[kept_positions(len(protein.sequence), limit)]
             return ResidueGraph(GraphKind.CONTACTS, contact_map(coordinates, distance))
         if predict:
-            return ResidueGraph(
-                GraphKind.PREDICTED, self.backbone.predict_contacts(cut_middle(protein.sequence))
-            )
+            links = self.backbone.predict_contacts(cut_middle(protein.sequence, limit))
+            return ResidueGraph(GraphKind.PREDICTED, links)
         return None
 
 
-def _cut_notice(length: int) -> list[str]:
-    if length <= MAX_RESIDUES:
+def _cut_notice(length: int, limit: int) -> list[str]:
+    if length <= limit:
         return []
-    half = MAX_RESIDUES // 2
     return [
-        f"ESM-2 reads {MAX_RESIDUES:,} residues at most. Both ends were kept, "
-        f"and the middle ({half + 1}–{length - half:,}) was cut."
+        f"This model reads {limit:,} residues at most. Both ends were kept, "
+        f"and the middle ({limit // 2 + 1}–{length - limit // 2:,}) was cut."
     ]

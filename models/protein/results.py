@@ -1,6 +1,6 @@
 """What a head says about a protein."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from models.protein.labels import COMPARTMENTS
 from models.protein.records import Protein
+from models.protein.sequences import kept_positions
+from models.protein.signals.kinds import Signal
 from models.thresholds import decide
 
 
@@ -42,11 +44,29 @@ class Localization:
     aggregator: str
     probabilities: np.ndarray
     thresholds: np.ndarray
+    signals: tuple[Signal, ...]
+    # The probability; None without a signal head.
+    membrane: float | None
+    max_residues: int
     # One for each position of the full sequence; NaN where the middle was cut.
     weights: np.ndarray | None
     weight_kind: WeightKind | None
+    # The compartment that contributions are towards.
+    explained: str
     graph: ResidueGraph | None
     notices: tuple[str, ...]
+
+    def at(self, threshold: float | None) -> "Localization":
+        """Decided again, with one threshold for all compartments."""
+        return self if threshold is None else replace(self, thresholds=np.full(len(COMPARTMENTS), threshold))
+
+    @property
+    def kept(self) -> np.ndarray:
+        return kept_positions(len(self.protein.sequence), self.max_residues)
+
+    @property
+    def membrane_call(self) -> str:
+        return "" if self.membrane is None else "Membrane" if self.membrane >= 0.5 else "Soluble"
 
     @property
     def localizations(self) -> list[str]:

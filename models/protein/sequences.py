@@ -1,10 +1,14 @@
 """Sequences as people paste and save them, and the cut that fits one into ESM-2."""
 
+import io
 import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from models.errors import InputError, Reading
+from models.errors import InputError, Reading, collect
+from models.files import NOT_UTF8, has_stray_bytes
+from models.limits import at_most
 from models.protein.records import Protein
 
 MIN_RESIDUES = 10
@@ -12,6 +16,8 @@ MAX_RESIDUES = 1022  # ESM-2 was trained on crops of 1,024 tokens.
 MAX_SEQUENCE_LENGTH = 40_000  # Titin, the longest, has about 35,000.
 
 _WIDEST_WRAP = 130
+# With its numbers, spaces and gaps. Anything longer is refused unread.
+_MAX_TYPED_LENGTH = 10 * MAX_SEQUENCE_LENGTH
 _THREE_LETTER_CODES = re.compile(
     "(ALA|ARG|ASN|ASP|CYS|GLN|GLU|GLY|HIS|ILE|LEU|LYS|MET|PHE|PRO|SER|THR|TRP|TYR|VAL)+"
 )
@@ -19,49 +25,57 @@ _POSITION_NUMBER = re.compile(r"(?<!\S)\d+(?!\S)")
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200d\u2060\u00ad]")
 
 
-def kept_positions(length: int) -> np.ndarray:
+def kept_positions(length: int, limit: int = MAX_RESIDUES) -> np.ndarray:
     """The residues that ESM-2 reads. Targeting signals sit at both ends, so the middle goes."""
-    if length <= MAX_RESIDUES:
-        return np.arange(length)
-    half = MAX_RESIDUES // 2
-    return np.r_[:half, length - half : length]
+    return np.arange(length) if length <= limit else np.r_[: limit // 2, length - limit // 2 : length]
 
 
-def cut_middle(sequence: str) -> str:
-    half = MAX_RESIDUES // 2
-    return sequence if len(sequence) <= MAX_RESIDUES else sequence[:half] + sequence[-half:]
+def cut_middle(sequence: str, limit: int = MAX_RESIDUES) -> str:
+    return sequence if len(sequence) <= limit else sequence[: limit // 2] + sequence[-(limit // 2) :]
 
 
 def read_sequences(text: str, default_id: str = "sequence", limit: int | None = None) -> Reading[Protein]:
     """FASTA, or one bare sequence."""
-    lines = [line.strip() for line in _INVISIBLE.sub("", text).splitlines()]
-    preamble: list[str] = []
-    entries: list[tuple[str, list[str]]] = []
-    for line in lines:
-        if line.startswith(">"):
-            entries.append((next(iter(line[1:].split()), f"{default_id}_{len(entries) + 1}"), []))
-        elif line and not line.startswith((";", "#")) and line not in ("ORIGIN", "//"):
-            (entries[-1][1] if entries else preamble).append(line)
+    return collect(stream_sequences(io.StringIO(text, newline=None), default_id, limit))
 
-    if limit and len(entries) > limit:
-        raise InputError(
-            f"There are {len(entries):,} sequences, and the limit here is {limit}. "
-            "The command line takes any number."
-        )
-    reading: Reading[Protein] = Reading()
-    if not entries:
-        _check_single_sequence(preamble)
-        entries = [(default_id, preamble)]
-    elif any(re.fullmatch(r"[A-Z*]{10,}|[a-z*]{20,}", word) for line in preamble for word in line.split()):
-        reading.refusals.append(
-            "The text above the first '>' line looks like a sequence. Give it a '>' line."
-        )
-    for name, body in entries:
+
+def stream_sequences(
+    lines: Iterable[str], default_id: str, limit: int | None
+) -> Iterator[Protein | InputError]:
+    for entry in at_most(_entries(lines, default_id), limit, "sequences"):
+        if isinstance(entry, InputError):
+            yield entry
+            continue
+        name, body = entry
         try:
-            reading.records.append(_protein(name, body))
+            yield _protein(name, body)
         except InputError as error:
-            reading.refusals.append(f"{name}: {error}")
-    return reading
+            yield InputError(f"{name[:80].encode(errors='replace').decode()}: {error}")
+
+
+def _entries(lines: Iterable[str], default_id: str) -> Iterator[tuple[str, list[str]] | InputError]:
+    """Each name with its lines. Text before the first name is the sequence, if there is no other."""
+    name, count, size = None, 0, 0
+    body: list[str] = []
+    for line in lines:
+        line = (line if line.isascii() else _INVISIBLE.sub("", line)).strip()
+        if line.startswith(">"):
+            if name is not None:
+                yield name, body
+            elif any(
+                re.fullmatch(r"[A-Z*]{10,}|[a-z*]{20,}", word) for text in body for word in text.split()
+            ):
+                yield InputError(
+                    "The text above the first '>' line looks like a sequence. Give it a '>' line."
+                )
+            count += 1
+            name, body, size = next(iter(line[1:].split(maxsplit=1)), f"{default_id}_{count}"), [], 0
+        elif line and size <= _MAX_TYPED_LENGTH and line[0] not in ";#" and line not in ("ORIGIN", "//"):
+            body.append(line[: _MAX_TYPED_LENGTH + 1])
+            size += len(line)
+    if name is None and size <= _MAX_TYPED_LENGTH:
+        _check_single_sequence(body)
+    yield name or default_id, body
 
 
 def clean_residues(text: str) -> tuple[str, list[str]]:
@@ -91,9 +105,15 @@ def check_sequence(sequence: str) -> None:
 
 
 def _protein(name: str, lines: list[str]) -> Protein:
-    for line in lines:
+    if sum(map(len, lines)) > _MAX_TYPED_LENGTH:
+        raise InputError(f"it is far over the limit of {MAX_SEQUENCE_LENGTH:,} residues.")
+    if has_stray_bytes(name + "".join(lines)):
+        raise InputError(f"part of it {NOT_UTF8}")
+    for number, line in enumerate(lines, start=1):
         if _looks_like_words(line):
-            raise InputError(f"{line[:40]!r} looks like words, not one-letter amino-acid codes.")
+            raise InputError(
+                f"its line {number}, {line[:40]!r}, looks like words, not one-letter amino-acid codes."
+            )
     sequence, notices = clean_residues(" ".join(lines))
     check_sequence(sequence)
     if sum(map(sequence.count, "ACGTUN")) >= 0.95 * len(sequence):
@@ -105,6 +125,8 @@ def _protein(name: str, lines: list[str]) -> Protein:
 
 def _looks_like_words(line: str) -> bool:
     """Every letter is an amino-acid code, so only spacing tells prose from blocks of residues."""
+    if line.isalpha():
+        return False
     blocks = _POSITION_NUMBER.sub("", line).split()
     widths = {len(block) for block in blocks[:-1]}
     return widths not in (set(), {1}, {10}) and max(map(len, blocks)) < 20

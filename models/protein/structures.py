@@ -17,6 +17,8 @@ _FORCE_FIELD_NAMES = {
 }
 _MMCIF = re.compile(r"^[ \t]*data_\S*[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
 _PDB = re.compile(r"^(ATOM +|HETATM *|SEQRES +|CRYST1 +)\d", re.MULTILINE | re.IGNORECASE)
+_ATOM_OR_ITS_START = re.compile(r"ATOM|HETATM|ANISOU|[AH]\w{0,4}$")
+_THROUGH_B_FACTOR = 66
 _PREDICTOR = re.compile(r"ALPHAFOLD|COLABFOLD|ESMFOLD|pLDDT", re.IGNORECASE)
 
 
@@ -41,11 +43,12 @@ def is_structure(text: str) -> bool:
 
 def read_chains(text: str) -> list[Chain]:
     """The first model's protein chains, without ligands, water or nucleic acids."""
+    _check_whole(text)
     structure = _parse(text)
     if not len(structure) or not structure[0].count_atom_sites():
         if "_atom_site_fract_x" in text:
             raise InputError("This is a small-molecule CIF, with no protein. Locus reads PDB and mmCIF.")
-        raise InputError("The file has no atoms.")
+        raise InputError("The file has no atoms. It may be cut off.")
     del structure[1:]
     structure.merge_chain_parts()
     structure.setup_entities()
@@ -60,6 +63,26 @@ def read_chains(text: str) -> list[Chain]:
     if not chains:
         raise InputError("The file has no protein chain, only nucleic acids, ligands or water.")
     return chains
+
+
+def _check_whole(text: str) -> None:
+    """Both formats still parse when cut between two atoms, and the chain would pass for a shorter protein."""
+    *_, before, last = ("\n" + text.rstrip()).rsplit("\n", 2)
+    if not _ATOM_OR_ITS_START.match(last):
+        return
+    if _MMCIF.search(text):
+        # A writer that closes one category with # closes the last one too.
+        cut = "\n#" in text or len(last.split()) < len(before.split())
+    else:
+        # Files with a header end in TER or END. Bare lists of atoms often don't.
+        cut = (
+            len(last) < min(len(before.rstrip()), _THROUGH_B_FACTOR)
+            or re.search("^(HEADER|SEQRES)", text, re.M) is not None
+        )
+    if cut:
+        raise InputError(
+            f"The file is cut off among its atoms, at line {text.rstrip().count(chr(10)) + 1}. Get it again."
+        )
 
 
 def _parse(text: str) -> gemmi.Structure:

@@ -12,6 +12,7 @@ from models.physh.papers import make_paper
 from models.protein.backbone import Backbone
 from models.registry import Registry
 from tests.helpers import (
+    IL2,
     PAPER_TOPICS,
     SMALL_ESM,
     SMALL_TEXT_ENCODER,
@@ -72,6 +73,43 @@ def test_train_evaluate_and_tag_papers_with_focal_loss(tmp_path):
     assert [record["research_areas"][0]["id"] for record in records] == ["stars", "flow"] * 5
 
 
+def test_the_accurate_path_caches_one_vector_a_protein_and_is_compared_with_the_fast_head(
+    protein_table, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LOCUS_CACHE", str(tmp_path / "cache"))
+    common = [protein_table, "--model", "accurate", "--sample", 20, "--heads", tmp_path / "heads"]
+    assert (
+        run(
+            "train", "protein", *common, "--encoder", SMALL_ESM, "--max-residues", 16, "--epochs", 60
+        ).exit_code
+        == 0
+    )
+    assert {np.load(path).shape for path in tmp_path.rglob("*.npy")} == {(3, 320)}
+    report = run("evaluate", "protein", *common).stdout
+    assert "| mean | 5 | 1.000 |" in report and "| mean and fast, averaged | 5 |" in report
+    (tmp_path / "in.fa").write_text(IL2)
+    (record,) = json_lines(
+        run("localize", tmp_path / "in.fa", *common[1:3], *common[5:], "--format", "jsonl").stdout
+    )
+    assert sum(weight is not None for weight in record["residue_weights"]) == 16
+    assert record["signals"][0]["type"] == "SP"
+
+
+def test_titles_with_named_labels_train_in_one_command(tmp_path):
+    rows = [
+        {"title": words, "disciplines": [name], "concepts": [concept.title()]}
+        for name, (_, concept, words) in zip(["Astrophysics", "Fluids"], PAPER_TOPICS, strict=True)
+    ]
+    (tmp_path / "truth.jsonl").write_text("\n".join(map(json.dumps, rows * 30)))
+    options = ["--vocabulary", write_vocabulary(tmp_path / "v.json"), "--heads", tmp_path / "heads", "--bulk"]
+    assert (
+        "| validation: research_areas | 6 | 1.000 |"
+        in run("train", "physh", tmp_path / "truth.jsonl", *options).stdout
+    )
+    record = json_lines(run("tag", tmp_path / "truth.jsonl", *options[2:]).stdout)[1]
+    assert record["concepts"][0]["label"] == "Eddies"
+
+
 def tiny_gemma(folder):
     """EmbeddingGemma's pipeline, untrained: Gemma 3, mean pooling, two Dense layers, normalisation."""
     words = [
@@ -107,7 +145,7 @@ def test_naming_embeddinggemma_brings_its_prompt_and_dense_layers(tmp_path, monk
     # A folder with the hub's name takes the gated model's place.
     monkeypatch.chdir(tmp_path)
     pipeline.save(GEMMA)
-    assert "| disciplines | 10 | 1.000" in train_physh(tmp_path, "--encoder", GEMMA)
+    assert "| disciplines | 10 | 1.000" in train_physh(tmp_path, "--encoder", GEMMA, "--method", "chain")
     card = json.loads((tmp_path / "heads" / "physh.json").read_text())
     assert (card["encoder"], card["prompt"], card["embedding_size"]) == (
         GEMMA,
@@ -118,4 +156,4 @@ def test_naming_embeddinggemma_brings_its_prompt_and_dense_layers(tmp_path, monk
     tagger = Registry(tmp_path / "heads").tagger()
     embedding = pipeline.encode("task: classification | query: star [SEP] pipe flow", convert_to_tensor=True)
     scores = tagger.score(make_paper("star", "pipe flow")).scores["disciplines"]
-    np.testing.assert_allclose(scores, tagger.chain(embedding.clone())[0].sigmoid().cpu(), rtol=1e-3)
+    np.testing.assert_allclose(scores, tagger.scorer(embedding.clone())[0].sigmoid().cpu(), rtol=1e-3)

@@ -7,10 +7,12 @@ import gemmi
 import numpy as np
 import pytest
 
-from components import plots, protein_view, viewer
+from components import physh_view, plots, protein_view, viewer
+from models.physh.papers import make_paper
 from models.protein import export
 from models.protein.inputs import read_structure
 from models.protein.records import Protein
+from models.protein.signals.kinds import Signal
 from models.protein.structures import read_chains
 from tests.helpers import IL2, helix_pdb, helix_position, random_sequence, shared
 
@@ -69,17 +71,41 @@ def test_a_complete_graph_at_full_length_stays_under_two_megabytes(registry, pro
 
 def test_cls_draws_no_weights(registry):
     result = registry.localizer("cls").localize(Protein("a", IL2))
-    assert plots.weight_track(result) is None
+    assert not plots.weight_track(result).data[0].y.any()
+    assert plots.weight_track(replace(result, signals=())) is None
     assert "No residue weights" in protein_view.weights_caption(result)
-    assert "Residue weights" not in protein_view.downloads(result, [result])
+    assert "Residue weights" not in protein_view.weight_downloads(result)
+
+
+def test_a_signal_is_drawn_on_its_own_residues_across_the_cut(registry, protein):
+    signal = Signal("GPI", 1180, 1200, 0.9)
+    result = replace(registry.localizer().localize(protein), signals=(signal,))
+    band = plots.weight_track(result).layout.shapes[0]
+    assert (band.x0, band.x1) == (KEPT.index(1180) + 0.5, 1022.5)
+    assert viewer.signal_residues(result) == {signal: [RESOLVED.index(i) + 1 for i in range(1180, 1190)]}
+
+
+def test_a_rare_area_and_a_fallback_are_marked_and_a_papers_words_stay_text(registry):
+    tagger = registry.tagger()
+    paper = tagger.score(
+        make_paper("<script>x</script> Spin ice", "We study <img src=x> monopoles."), explain=True
+    )
+    assert not re.search(
+        "<script|<img",
+        physh_view.answer(paper, 0.35, True) + physh_view.support(paper, physh_view.explainable(paper)[0][1]),
+    )
+    examples = np.array([label.examples for label in paper.labels["research_areas"]])
+    unsure = replace(paper, scores=paper.scores | {"research_areas": 0.2 * (examples == examples.min())})
+    drawn = physh_view.explorer(unsure, 0.35, tagger.card)
+    assert "below threshold" in drawn and f"only {examples.min()} training example" in drawn
 
 
 def test_a_users_words_stay_text(registry):
     words = '"><script>../x</script>'
     text = f"TITLE     {words}\n" + helix_pdb(IL2)
     result = registry.localizer("mean").localize(read_structure(text, words).records[0])
-    downloads = protein_view.downloads(result, [result])
-    page = protein_view.answer(result, [words]) + protein_view.overview([result] * 2) + downloads
+    downloads = protein_view.downloads(result, protein_view.weight_downloads(result))
+    page = protein_view.answer(result) + protein_view.variant(result, result) + downloads
     assert "<script" not in page and "../x" not in viewer.structure_view(result, False)
     assert all(re.fullmatch(r"[\w-]+\.\w+", name) for name in re.findall('download="(.*?)"', downloads))
     assert b"<script>" in base64.b64decode(re.search('base64,(.*?)"', downloads)[1])

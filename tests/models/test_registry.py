@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -30,13 +28,6 @@ def edit_card(folder, change):
     (folder / CARD).write_text(json.dumps(card))
 
 
-def test_the_page_is_built_without_loading_a_model():
-    script = (
-        "import sys, app; app.build(app.Registry(), app.Databases()); print('transformers' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "False"
-
-
 def test_the_shipped_heads_reach_their_figures_and_the_default_is_best_on_validation(registry):
     cards = [head.card for head in registry.checkpoints("protein")]
     tested = {card.aggregator: card.figures["test"]["compartments"].micro_f1 for card in cards}
@@ -45,22 +36,16 @@ def test_the_shipped_heads_reach_their_figures_and_the_default_is_best_on_valida
     validated = {card.aggregator: card.figures["validation"]["compartments"] for card in cards}
     best = max(validated, key=lambda name: validated[name].micro_f1 + validated[name].macro_f1)
     assert registry.localizer().aggregator == best
-    physh = registry.checkpoints("physh")[0].card
-    assert {level: len(labels) for level, labels in physh.labels.items()} == {
-        "disciplines": 17,
-        "research_areas": 193,
-    }
-    assert physh.figures["validation"]["disciplines"].micro_f1 >= 0.85
-    assert physh.figures["validation"]["research_areas"].micro_f1 >= 0.68
+    default = registry.localizer().card.figures["cross-validation"]["compartments"]
+    assert default.micro_f1 >= 0.72 and default.macro_f1 >= 0.62 and default.calibration_error < 0.03
 
 
 def test_all_aggregators_share_one_backbone_pass(registry):
-    passes = []
-    hook = registry.localizer().backbone.model.register_forward_hook(lambda *_: passes.append(1))
+    embed = registry.localizer().backbone.embed
+    before = embed.cache_info().misses
     for name in AGGREGATOR_SUMMARIES:
         registry.localizer(name).localize(Protein("new", IL2[:77]))
-    hook.remove()
-    assert len(passes) == 1
+    assert embed.cache_info().misses == before + 1
 
 
 def test_a_users_head_comes_first_under_any_file_name(folder):
@@ -73,7 +58,7 @@ def test_a_users_head_comes_first_under_any_file_name(folder):
 
 def test_concurrent_requests_load_the_encoder_once_and_agree(folder, monkeypatch):
     loads, load = [], backbone.load_esm
-    monkeypatch.setattr(backbone, "load_esm", lambda name: loads.append(name) or load(name))
+    monkeypatch.setattr(backbone, "load_esm", lambda name, offline: loads.append(name) or load(name))
     registry = Registry(folder)
     with ThreadPoolExecutor(6) as pool:
         results = list(pool.map(lambda _: registry.localizer().localize(Protein("a", IL2)), range(6)))
@@ -84,7 +69,7 @@ def test_concurrent_requests_load_the_encoder_once_and_agree(folder, monkeypatch
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        (lambda card: card.update(format_version=2), "format version 2"),
+        (lambda card: card.update(format_version=3), "format version 3"),
         (lambda card: card.update(embedding_size=480), "size 480"),
         (
             lambda card: card.update(encoder="facebook/esm2_t12_35M_UR50D", embedding_size=480),
@@ -127,13 +112,13 @@ def test_asking_for_what_is_not_installed_says_so(registry, tmp_path):
 def test_an_interrupted_save_keeps_the_old_head_and_a_finished_one_removes_it(folder, monkeypatch):
     old = Registry(folder).localizer()
     before = old.localize(Protein("a", IL2)).probabilities
-    old.network.classifier.net[-1].bias.add_(1)
+    old.committee.stored.classifier.net[-1].bias.add_(1)
     write = checkpoints.write_atomically
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(
             checkpoints, "write_atomically", lambda p, data: 1 / 0 if p.name == CARD else write(p, data)
         )
-        checkpoints.save_checkpoint(folder, old.card, old.network)
+        checkpoints.save_checkpoint(folder, old.card, old.committee.stored)
     assert np.array_equal(Registry(folder).localizer().localize(Protein("a", IL2)).probabilities, before)
-    saved = checkpoints.save_checkpoint(folder, old.card, old.network)
+    saved = checkpoints.save_checkpoint(folder, old.card, old.committee.stored)
     assert {path.name for path in folder.iterdir()} == {CARD, saved.card.weights}

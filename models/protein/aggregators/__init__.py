@@ -1,10 +1,11 @@
-"""Six ways from an embedding for each residue to one vector for the protein."""
+"""Ways from an embedding for each residue to one vector for the protein."""
 
 from typing import Any
 
 from models.errors import InputError
 from models.protein.aggregators.base import Aggregator, Pooled, Tokens
 from models.protein.aggregators.covariance import CovariancePooling
+from models.protein.aggregators.ends import EndsPooling
 from models.protein.aggregators.fixed import CLSPooling, MaxPooling, MeanPooling
 from models.protein.aggregators.glot import GLOTPooling, GLOTResidueGraphPooling
 
@@ -13,6 +14,7 @@ __all__ = [
     "Aggregator",
     "CLSPooling",
     "CovariancePooling",
+    "EndsPooling",
     "GLOTPooling",
     "GLOTResidueGraphPooling",
     "MaxPooling",
@@ -29,6 +31,7 @@ AGGREGATORS: dict[str, type[Aggregator]] = {
     "glot": GLOTPooling,
     "glot_residue": GLOTResidueGraphPooling,
     "covariance": CovariancePooling,
+    "ends": EndsPooling,
 }
 
 

@@ -4,6 +4,7 @@ import torch
 
 from models.cards import Label
 from models.physh.chain import ClassifierChain, focal_loss
+from models.physh.papers import Paper
 from models.physh.tags import PaperScores
 from models.physh.taxonomy import Taxonomy
 from tests.helpers import shared, write_vocabulary
@@ -29,7 +30,7 @@ def test_focal_loss_by_hand_and_its_gradient_at_saturation(gamma):
 def test_each_level_falls_back_on_its_own():
     labels = [Label(id="1", name="a"), Label(id="2", name="b")]
     scores = {"disciplines": np.array([0.4, 0.9]), "research_areas": np.array([0.2, 0.1])}
-    record = PaperScores("p", dict.fromkeys(scores, labels), scores, ()).record(0.35)
+    record = PaperScores(Paper("p", "", ""), dict.fromkeys(scores, labels), scores, ()).record(0.35)
     assert [(tag["label"], tag["fallback"]) for tag in record["disciplines"]] == [("b", False), ("a", False)]
     assert record["research_areas"] == [{"id": "1", "label": "a", "score": 0.2, "fallback": True}]
 
@@ -41,4 +42,7 @@ def test_concepts_roll_up_through_links_in_either_direction(tmp_path):
 
 
 def test_the_shipped_labels_are_those_of_the_real_vocabulary(registry):
-    assert Taxonomy(shared("physh/physh.json.gz")).labels == registry.checkpoints("physh")[0].card.labels
+    shipped = registry.checkpoints("physh")[0].card.labels
+    assert [len(labels) for labels in shipped.values()][:2] == [17, 193]
+    for level, labels in Taxonomy(shared("physh/physh.json.gz")).labels.items():
+        assert labels == [label.model_copy(update={"examples": None}) for label in shipped[level]]

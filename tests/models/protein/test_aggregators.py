@@ -70,7 +70,7 @@ def test_covariance_is_the_signed_root_of_the_second_moments():
     np.testing.assert_allclose(aggregator(residues[None])[0].detach(), expected, rtol=0.01)
 
 
-@pytest.mark.parametrize("name", ["mean", "max", "covariance"])
+@pytest.mark.parametrize("name", ["mean", "max", "covariance", "ends"])
 def test_residues_shares_add_up(name):
     torch.manual_seed(0)
     aggregator, protein = build_aggregator(name, 8), tokens(torch.randn(20, 8))
@@ -95,6 +95,20 @@ def test_dense_attention_equals_gatconv_with_its_gradients(length, density, seed
     torch.testing.assert_close(
         *(torch.autograd.grad(out.square().sum(), inputs) for out in (actual, expected))
     )
+
+
+def test_ends_pools_a_padded_batch_as_it_pools_each_and_tells_the_ends_apart():
+    torch.manual_seed(0)
+    aggregator, residues = models.EndsPooling(8), torch.randn(2, 90, 8)
+    mask = torch.arange(90) < torch.tensor([[90], [30]])
+    torch.testing.assert_close(aggregator.pool_padded(residues, mask.float()), aggregator(residues, mask))
+    assert not torch.allclose(aggregator(residues), aggregator(residues.flip(1)), atol=0.1)
+    # Beyond both horizons, two copies of a residue are as one that counts twice.
+    doubled, counts = (
+        residues[:, [*range(71), *range(70, 90)]],
+        torch.ones(2, 90).index_fill(1, torch.tensor(70), 2),
+    )
+    torch.testing.assert_close(aggregator.pool_padded(residues, counts), aggregator(doubled))
 
 
 def test_glot_links_residues_above_tau():

@@ -97,7 +97,7 @@ def test_replies_cannot_send_us_to_another_server(served):
         ("", None, "../secret", "not a UniProt accession"),
         ("", IL2_PDB, "4HHB", "Clear one"),
         (helix_pdb(IL2), None, "", "Add it as a file"),
-        (f">a\n{IL2}\n" * 26, None, "", "limit here is 25"),
+        (f">a\n{IL2}\n" * 501, None, "", "more than 500 sequences"),
         ("A" * 500_001, None, "", "limit"),
     ],
     ids=range(6),

@@ -30,12 +30,14 @@ def test_each_aggregator_reports_only_the_evidence_that_it_has(registry, name):
     assert (result.graph and result.graph.kind) == graphs.get(name)
 
 
-@pytest.mark.parametrize("name", ["mean", "max", "covariance"])
+@pytest.mark.parametrize("name", ["mean", "max", "covariance", "ends"])
 def test_contributions_add_up_to_the_change_in_the_logit(registry, name):
     localizer = registry.localizer(name)
     result = localizer.localize(PROTEIN)
     label = COMPARTMENTS.index(result.localizations[0])
-    average = localizer.network(localizer.network.standardise.running_mean[None])[0, label]
+    average = torch.cat([m(m.standardise.running_mean[None]) for m in localizer.committee.members])[
+        :, label
+    ].mean()
     change = torch.tensor(result.probabilities[label]).logit() - average.cpu()
     assert result.weights.sum() == pytest.approx(change.item(), rel=0.03)
 

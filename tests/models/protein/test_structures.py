@@ -135,3 +135,12 @@ def test_contacts_equal_grapheins_own_graph(tmp_path):
     (chain,) = read_chains(path.read_text())
     numbers = np.array([residue.seqid.num for residue in chain.residues])
     assert set(map(frozenset, numbers[np.argwhere(contact_map(chain.alpha_carbons))].tolist())) == expected
+
+
+@pytest.mark.parametrize("name", ["1A8O.pdb", "1A8O.cif"])
+@pytest.mark.parametrize("into_line", [0, 2, 20, 60])
+def test_a_file_that_is_cut_off_among_its_atoms_is_refused(name, into_line):
+    text = shared(f"protein/structures/{name}").read_text()
+    cut = text.index("\nATOM", text.index("\nATOM") + 20_000) + 1 + into_line
+    with pytest.raises(InputError, match="cut off among its atoms, at line"):
+        read_chains(text[:cut])

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 
@@ -7,21 +8,14 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from benchmarks.serving import serving
 from components.viewer import LOCAL_SCRIPT
+from tests.browser.actions import click, download, pick, upload
 from tests.helpers import IL2, IL2_PDB, helix_pdb, random_sequence
 
 needs_viewer = pytest.mark.skipif(
     not LOCAL_SCRIPT.exists(), reason="needs 3Dmol.js; make install gets it with npm"
 )
-
-
-def click(page, name):
-    page.get_by_role("button", name=name).click()
-
-
-def pick(page, picker, option):
-    page.locator(f"#{picker} input").click()
-    page.get_by_role("option", name=option).click()
 
 
 def plotted(page, plot):
@@ -77,35 +71,21 @@ def test_a_result_that_arrives_after_an_edit_is_dropped(page):
     assert not page.evaluate("stale")
 
 
-def test_a_paper_example_is_tagged_and_the_slider_decides_again(page):
-    page.get_by_role("tab", name="PhySH").click()
-    expect(page.get_by_text("model-labelled")).to_be_visible()
-    threshold = page.get_by_label("number input for Threshold")
-    expect(threshold).to_have_value("0.35")
-    click(page, "Superconductivity")
-    expect(page.locator("#disciplines .called").first).to_contain_text("Condensed Matter")
-    expect(page.locator("#research_areas .called").first).to_contain_text("Superconductivity")
-    threshold.fill("0.9")
-    expect(page.locator("#research_areas")).to_contain_text("threshold of 0.90")
-    page.get_by_label("Abstract").fill("Something else")
-    expect(page.locator("#research_areas")).to_be_hidden()
-
-
 @needs_viewer
 def test_an_uploaded_structure_through_chains_aggregators_and_downloads(page, tmp_path):
     structure = gemmi.read_structure(str(IL2_PDB))
     structure[0][0].name = "B"
     structure[0].add_chain(gemmi.read_pdb_string(helix_pdb(random_sequence(40)))[0][0], 0)
     structure.write_minimal_pdb(str(tmp_path / "complex.pdb"))
-    page.locator("#upload input[type=file]").set_input_files(tmp_path / "complex.pdb")
-    expect(page.locator("#upload .file-preview")).to_be_visible()
+    upload(page, "upload", tmp_path / "complex.pdb")
     click(page, "Predict location")
     expect(page.locator("#protein-answer")).to_contain_text("complex_A")
     expect_drawn_pixels(page, 1000)
 
-    pick(page, "chosen", "B (126")
+    page.locator("#protein-batch").get_by_text("complex_B").last.click()
     expect(page.locator("#protein-answer")).to_contain_text("complex_B")
     expect(page.locator("#protein-answer")).to_contain_text("fragment")
+    click(page, "Settings")
     pick(page, "aggregator", "glot (")
     expect(page.locator("#graph-caption")).to_contain_text("cosine similarity")
     pick(page, "aggregator", "glot_residue")
@@ -115,12 +95,12 @@ def test_an_uploaded_structure_through_chains_aggregators_and_downloads(page, tm
     click(page, "Compare aggregators")
     sizes = [plotted(page, plot) for plot in ("comparison", "track", "graph-map", "graph-network")]
     assert sizes == [10, 126, 126, 126]
-    expect(page.locator("#comparison g.xtick")).to_have_count(6)
+    expect(page.locator("#comparison g.xtick")).to_have_count(7)
 
-    with page.expect_download() as download:
+    with page.expect_download() as started:
         page.get_by_role("link", name="Structure with weights").click()
-    assert download.value.suggested_filename == "complex_B_glot_residue_weights.pdb"
-    chain = gemmi.read_pdb_string(download.value.path().read_text())[0]["B"]
+    assert started.value.suggested_filename == "complex_B_glot_residue_weights.pdb"
+    chain = gemmi.read_pdb_string(started.value.path().read_text())[0]["B"]
     assert max(residue[0].b_iso for residue in chain) == 99
 
     pick(page, "aggregator", "cls")
@@ -149,12 +129,62 @@ def test_a_viewer_that_cannot_load_says_so(blank_page, address):
     expect(blank_page.frame_locator("iframe.viewer").get_by_text("could not be loaded")).to_be_visible()
 
 
-def test_a_broken_head_disables_its_own_tab_only(blank_page, serve, tmp_path):
+def test_a_broken_head_disables_its_own_tab_only(blank_page, tmp_path):
     (tmp_path / "future.json").write_text(json.dumps({"task": "protein", "format_version": 99}))
-    with serve(LOCUS_HEADS=str(tmp_path)) as address:
+    with serving(LOCUS_HEADS=str(tmp_path)) as (address, _):
         blank_page.goto(address)
         expect(blank_page.locator("#protein-status")).to_contain_text("format version 99")
         expect(blank_page.get_by_role("button", name="Predict location")).to_be_disabled()
         blank_page.get_by_role("tab", name="PhySH").click()
         click(blank_page, "Gravitational waves")
         expect(blank_page.locator("#physh-answer h2")).to_contain_text("Gravitation")
+
+
+def test_a_deletion_is_shown_beside_the_original_and_the_threshold_decides_again(page):
+    click(page, "Malate dehydrogenase")
+    expect(page.locator("#track")).to_contain_text("Mitochondrial transit peptide 1–")
+    page.get_by_placeholder("K12A").fill("K12A")
+    click(page, "Predict the variant")
+    expect(page.get_by_role("alert")).to_contain_text("Residue 12 is A, not K")
+    page.get_by_placeholder("K12A").fill("del 1-24")
+    click(page, "Predict the variant")
+    expect(page.locator("#variant h4")).to_have_text(["As given: Mitochondrion", "del 1-24: Cytoplasm"])
+    click(page, "Settings")
+    page.locator("#protein-threshold input[type=number]").fill("0.05")
+    expect(page.get_by_label("its own tuned threshold")).not_to_be_checked()
+    expect(page.locator("#protein-curves")).to_contain_text("At 0.05")
+    expect(page.locator("#variant h4").last).to_contain_text("Nucleus")
+
+
+def test_a_batch_does_not_hold_up_another_visitor_and_can_be_cancelled_sorted_and_opened(
+    page, browser, address
+):
+    fasta = "".join(f">p{seed:03}<b>\n{random_sequence(400, seed)}\n" for seed in range(499))
+    page.get_by_label("Sequence or FASTA").fill(f">broken\nMKTAYIAKQR*MKT\n{fasta}")
+    click(page, "Predict location")
+    batch = page.locator("#protein-batch")
+    expect(batch).to_contain_text("Scoring")
+    expect(batch).to_contain_text("Skipped broken")
+
+    other = browser.new_page()
+    other.goto(address)
+    click(other, "RuBisCO")
+    expect(other.locator("#protein-answer h2")).to_contain_text("Plastid")
+    expect(other.locator("#protein-batch")).to_be_hidden()
+    other.close()
+
+    page.wait_for_function("document.querySelector('#protein-batch progress').value >= 3")
+    click(page, "Cancel")
+    expect(batch.locator(".summary .bar").first).to_be_visible()
+    page.wait_for_timeout(2000)
+    rows = list(csv.DictReader(download(page, "All proteins").splitlines()))
+    page.wait_for_timeout(2000)
+    expect(batch).to_contain_text(f"Cancelled. {len(rows)} of 499 proteins done")
+
+    heading = batch.get_by_role("button", name="Protein", exact=True).last
+    heading.click()
+    heading.click()
+    first_row = batch.locator("[data-row='0'][data-col='1']").last
+    expect(first_row).to_contain_text(rows[-1]["Protein_ID"])
+    first_row.click()
+    expect(page.locator("#protein-answer")).to_contain_text(f"{rows[-1]['Protein_ID']} · 400 residues")

@@ -1,0 +1,1 @@
+"""Sorting signals, residue by residue, and membrane or soluble."""
