@@ -54,7 +54,8 @@ class BatchPanel:
                     column_widths=["9%", *columns.values()],
                     type="array",
                     interactive=False,
-                    max_height=300,
+                    max_height=340,
+                    wrap=True,
                     buttons=[],
                     show_label=False,
                 )
@@ -149,7 +150,7 @@ class BatchPanel:
         done = len(job.results)
         count = f"{done:,} of {job.total:,} {self._noun}s"
         if job.stopped or done == job.total:
-            opening = "Click a row for its full view, or a heading to sort." if done else ""
+            opening = "Click a row for its full view, or the dots in a heading to sort." if done else ""
             return markup.section(f"{job.stopped} {count} done".strip(), opening)
         state = "Scoring" if done else "Waiting to score"
         return (

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from models.errors import InputError
-from models.limits import MEGABYTE, WHOLE_FILE_MEGABYTES
+from models.limits import MEGABYTE, WHOLE_FILE_MEGABYTES, check_lines
 
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 NOT_UTF8 = "is not UTF-8 text. Save it as plain text in UTF-8."
@@ -48,7 +48,7 @@ def decode(data: bytes, name: str) -> str:
 def read_lines(path: Path, max_megabytes: int | None = None) -> Iterator[str]:
     """A stray byte spoils only its own record: see `has_stray_bytes`."""
     longest = WHOLE_FILE_MEGABYTES * MEGABYTE
-    with io.BytesIO(read_bytes(path, max_megabytes)) if max_megabytes else _opened(path) as stream:
+    with _bounded(path, max_megabytes) if max_megabytes else _opened(path) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
         for number, line in enumerate(iter(lambda: text.readline(longest), ""), start=1):
             if "\0" in line:
@@ -69,6 +69,12 @@ def join_lines(lines: Iterable[str]) -> str:
         if text.write(line) and text.tell() > WHOLE_FILE_MEGABYTES * MEGABYTE:
             raise InputError(f"A file of this format is read whole, up to {WHOLE_FILE_MEGABYTES} MB.")
     return text.getvalue()
+
+
+def _bounded(path: Path, max_megabytes: int) -> io.BytesIO:
+    data = read_bytes(path, max_megabytes)
+    check_lines(max(data.count(b"\n"), data.count(b"\r")))
+    return io.BytesIO(data)
 
 
 @contextmanager

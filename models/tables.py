@@ -23,7 +23,7 @@ def read_rows(lines: Iterable[str], columns: Sequence[str], needed: int | None =
     """
     lines = iter(lines)
     top = list(islice(lines, _HEADER_WITHIN_LINES))
-    separator = max(",\t;|", key=lambda separator: _best_header(_cells(top, separator), columns)[0])
+    separator = max("\t,;|", key=lambda separator: _best_header(_cells(top, separator), columns)[0])
     return _below_header(_cells(top, separator), _cells(chain(top, lines), separator), columns, needed)
 
 

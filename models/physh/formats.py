@@ -19,6 +19,8 @@ Entry = tuple[str, dict[str, Any] | InputError]
 _COLUMNS = ("title", "abstract")
 _BIBTEX_START = re.compile(r"\s*@(\w+)\s*[{(]")
 _JSON_LINE = re.compile(r'[ \t]*\{\s*"[^"]+"\s*:')
+# With any fence or comment above it, so that the refusal names the cause.
+_JSON_DOCUMENT = re.compile(r"(?:(?:```|//|#).*\n)*\s*(?:\[\s*[{\]]|\{\s*\n)")
 _MALFORMED = "This is not one whole JSON object. Look for a stray comma, quote or comment."
 
 # It logs the text of a broken entry, which may be unpublished work.
@@ -40,7 +42,7 @@ def text_entries(lines: Iterable[str]) -> Iterator[Entry]:
     start, lines = "".join(line[:200] for line in top).lstrip(), chain(top, lines)
     if not start:
         raise InputError("There are no papers in the input.")
-    if re.match(r"\[\s*(\{|\])|\{\s*\n", start) or _is_one_wrapped_object(top):
+    if _JSON_DOCUMENT.match(start) or _is_one_wrapped_object(top):
         yield from _json_document(join_lines(lines))
     elif any(map(_JSON_LINE.match, top)):
         for number, line in enumerate(lines, start=1):
@@ -58,7 +60,7 @@ def _is_one_wrapped_object(top: list[str]) -> bool:
 
 def _json_document(text: str) -> Iterator[Entry]:
     if (whole := _parse_json(text)) is None:
-        raise InputError("The JSON is malformed or cut short.")
+        raise InputError("The JSON is malformed or cut short. Look for a stray comma, quote or comment.")
     return _json_entries("Record", whole if isinstance(whole, list) else [whole], numbered=True)
 
 

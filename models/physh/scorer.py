@@ -42,6 +42,11 @@ class Scorer(ClassifierChain):
     def __init__(self, card: Card) -> None:
         super().__init__(card.embedding_size, *(len(card.labels[level]) for level in LEVELS))
         self.dictionary = Dictionary(())
+        parents = [label.parents for label in card.labels.get(CONCEPTS, [])]
+        widest = max(map(len, parents), default=1)
+        self.concept_areas = np.array([(areas * widest)[:widest] for areas in parents], int).reshape(
+            -1, widest
+        )
 
     @torch.no_grad()
     def logits(self, embeddings: np.ndarray, words: Sequence[Words]) -> dict[str, np.ndarray]:
@@ -78,7 +83,6 @@ class Blend(Scorer):
         self._named: dict[str, list[int]] = defaultdict(list)
         for name, label in zip(unpack(arrays["names"]), arrays["named_labels"].tolist(), strict=True):
             self._named[name].append(label)
-        self._concept_areas = [label.parents for label in card.labels[CONCEPTS]]
 
     def store(self, arrays: Mapping[str, np.ndarray]) -> None:
         """As buffers too, which puts them in the checkpoint."""
@@ -117,9 +121,7 @@ class Blend(Scorer):
 
     def set_area_evidence(self, concept_features: np.ndarray, area_logits: np.ndarray) -> None:
         """The chain knows no concepts, so each takes the logit of its best area in that column."""
-        widest = max(map(len, self._concept_areas), default=1)
-        parents = np.array([(areas * widest)[:widest] for areas in self._concept_areas], dtype=int)
-        concept_features[..., 0] = area_logits[:, parents.reshape(-1, widest)].max(axis=-1)
+        concept_features[..., 0] = area_logits[:, self.concept_areas].max(axis=-1)
 
     def objection(self, paper: Paper, words: Words) -> Objection | None:
         min_coverage, *limits = self.arrays["scope_limits"]
@@ -140,7 +142,7 @@ class Blend(Scorer):
         for label in {label for phrase in phrases & self._named.keys() for label in self._named[phrase]}:
             hits[label] += 1
             if (concept := label - self.columns[CONCEPTS].start) >= 0:
-                hits[self.columns[AREAS]][self._concept_areas[concept]] += 1
+                hits[self.columns[AREAS]][self.concept_areas[concept]] += 1
         return hits
 
 

@@ -43,6 +43,7 @@ class Tagger:
             tuple(notices),
             self.scorer.objection(paper, words),
             self._support(paper, words, encoded, logits) if explain else None,
+            self.scorer.concept_areas,
         )
 
     def _support(

@@ -60,16 +60,17 @@ class PaperScores:
     # With one, no tag passes at any threshold.
     objection: Objection | None = None
     support: Support | None = None
+    # [concepts, n]: the indices of each one's areas, repeated to fill the row.
+    concept_areas: np.ndarray | None = None
 
     def ranked(self, level: str, threshold: float, others: int = 0) -> tuple[list[Tag], list[Tag]]:
         """The tags, and that many of the next labels, each best first. Concepts lie under suggested areas."""
         scores = self.scores.get(level, np.zeros(0))
-        candidates = np.argsort(-scores, kind="stable")
-        if level == CONCEPTS:
-            areas = {tag.index for tag in self.tags(AREAS, threshold)}
-            candidates = np.array(
-                [i for i in candidates if areas.intersection(self.labels[level][i].parents)]
-            )
+        candidates = np.arange(len(scores))
+        if level == CONCEPTS and self.concept_areas is not None:
+            areas = [tag.index for tag in self.tags(AREAS, threshold)]
+            candidates = np.flatnonzero(np.isin(self.concept_areas, areas).any(axis=1))
+        candidates = candidates[np.argsort(-scores[candidates], kind="stable")]
         if not len(candidates):
             return [], []
         chosen, fallback = decide(scores[candidates], threshold, bool(self.objection))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from models.errors import InputError, Reading, collect
 from models.files import inner_name, join_lines, naming, read_lines
-from models.limits import MEGABYTE, PAGE_MEGABYTES, PAGE_PROTEINS
+from models.limits import MEGABYTE, PAGE_MEGABYTES, PAGE_PROTEINS, at_most, check_lines
 from models.protein.alignment import chain_proteins
 from models.protein.databases import Databases, is_accession, is_pdb_id
 from models.protein.records import Protein
@@ -29,7 +29,7 @@ def stream_file(
     path: Path, given: Sequence[Protein] = (), chain: str | None = None, on_page: bool = False
 ) -> Iterator[Protein | InputError]:
     """FASTA, PDB or mmCIF, plain or gzipped. `given` are full sequences for a structure's chains."""
-    name = inner_name(path)
+    name, limit = inner_name(path), PAGE_PROTEINS if on_page else None
     if binary := _BINARY_FORMATS.get(name.suffix.lower()):
         raise InputError(f"{path.name} is {binary}, a format that Locus doesn't read. Use PDB or mmCIF.")
     with naming(path):
@@ -42,7 +42,7 @@ def stream_file(
         if name.suffix.lower() in _STRUCTURE_SUFFIXES or is_structure("".join(line[:100] for line in top)):
             # Stray bytes can only be in remarks and names, which are not used.
             text = join_lines(itertools.chain(top, lines)).encode(errors="replace").decode()
-            reading = read_structure(text, name.stem, given, chain)
+            reading = read_structure(text, name.stem, given, chain, limit)
             yield from map(InputError, reading.refusals)
             yield from reading.records
         elif given:
@@ -50,15 +50,17 @@ def stream_file(
                 "This file holds sequences, and another was given beside it. Give one or the other."
             )
         else:
-            yield from stream_sequences(
-                itertools.chain(top, lines), name.stem, PAGE_PROTEINS if on_page else None
-            )
+            yield from stream_sequences(itertools.chain(top, lines), name.stem, limit)
 
 
 def read_structure(
-    text: str, stem: str, given: Sequence[Protein] = (), chain: str | None = None
+    text: str,
+    stem: str,
+    given: Sequence[Protein] = (),
+    chain: str | None = None,
+    limit: int | None = PAGE_PROTEINS,
 ) -> Reading[Protein]:
-    chains = read_chains(text)
+    chains = list(at_most(read_chains(text), limit, "protein chains"))
     if chain is not None:
         names = [found.name for found in chains]
         # Large entries have both a chain A and a chain a.
@@ -108,6 +110,7 @@ def read_request(text: str, upload: Path | None, identifier: str, databases: Dat
 def read_pasted(text: str, limit: int = PAGE_PROTEINS) -> Reading[Protein]:
     if len(text) > PAGE_MEGABYTES * MEGABYTE:
         raise InputError(f"The text is over the limit of {PAGE_MEGABYTES} MB.")
+    check_lines(max(text.count("\n"), text.count("\r")))
     if is_structure(text[: 100 * _TELLING_LINES]):
         raise InputError("This is a structure, not a sequence. Add it as a file.")
     return read_sequences(text, limit=limit)

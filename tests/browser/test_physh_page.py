@@ -66,7 +66,7 @@ def test_a_paper_is_tagged_explained_and_exported_and_an_edit_clears_it(tab):
     expect(tab.locator("#passage")).not_to_have_text(before, use_inner_text=True)
     click(tab, "Batch labelling")
     expect(tab.locator("#research_areas")).to_contain_text("At 0.85")
-    assert "Research areas: Superconductivity" in tab.get_by_label("Tags as text").input_value()
+    assert "Research areas: Superconductivity" in tab.locator("#physh-evidence textarea").input_value()
     (area, *_) = json.loads(download(tab, "Tags (JSON)"))["research_areas"]
     link = tab.locator("#research_areas .called a").first
     expect(link).to_have_attribute("href", f"https://doi.org/10.29172/{area['id']}")

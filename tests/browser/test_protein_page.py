@@ -181,9 +181,8 @@ def test_a_batch_does_not_hold_up_another_visitor_and_can_be_cancelled_sorted_an
     page.wait_for_timeout(2000)
     expect(batch).to_contain_text(f"Cancelled. {len(rows)} of 499 proteins done")
 
-    heading = batch.get_by_role("button", name="Protein", exact=True).last
-    heading.click()
-    heading.click()
+    batch.get_by_test_id("header-1").get_by_label("Open cell menu").click()
+    page.get_by_text("Sort descending").click()
     first_row = batch.locator("[data-row='0'][data-col='1']").last
     expect(first_row).to_contain_text(rows[-1]["Protein_ID"])
     first_row.click()

@@ -21,11 +21,7 @@ SCHEDULE = Schedule(epochs=3, batch_size=32, learning_rate=4e-3, weight_decay=0.
 LISTED_REPEATS = 5
 # A kind is shown only if its F1 on validation data reaches this.
 WORKING_F1 = 0.7
-# Losses are divided by about a signal's length, or the three residues of a PTS would count for nothing.
-_LENGTHS = {"TM": 10, "NLS": 5, "NES": 5, "PTS": 2}
-_USUAL_LENGTH = 20
-# Against the many negatives, for the kinds with the fewest positive residues.
-_POSITIVE_WEIGHT = 3.0
+_RESIDUES_PER_SIGNAL = 20
 
 
 def train(
@@ -45,18 +41,13 @@ def train(
     network = SignalNetwork(table.backbone.size).to(table.backbone.device)
     calibrate(network, torch.cat([table.tokens(row).residues for row in random.permutation(rows)[:300]]))
 
-    per_residue = torch.tensor([1 / _LENGTHS.get(kind, _USUAL_LENGTH) for kind in KINDS]).to(
-        table.backbone.device
-    )
-    positive = torch.tensor([_POSITIVE_WEIGHT if kind in _LENGTHS else 1 for kind in KINDS]).to(per_residue)
-
     def protein_loss(row: int) -> Tensor:
         logits, membrane = network(table.tokens(row).residues)
         targets = torch.from_numpy(known.targets(row)).to(logits)
-        loss = _known_loss(logits, targets, per_residue, positive)
+        loss = _known_loss(logits, targets) / _RESIDUES_PER_SIGNAL
         # The repeats must not shift the odds of membrane.
         share = 1 / LISTED_REPEATS if row in known.spans else 1
-        return loss + _known_loss(membrane, membrane.new_tensor(table.membrane[row]), share)
+        return loss + share * _known_loss(membrane, membrane.new_tensor(table.membrane[row]))
 
     epoch = np.concatenate([rows, np.repeat(listed, LISTED_REPEATS - 1)])
     schedule = replace(SCHEDULE, epochs=epochs or SCHEDULE.epochs)
@@ -68,13 +59,7 @@ def train(
     return network, [FOUND_FROM if works else 1.0 for works in working], validation
 
 
-def _known_loss(
-    logits: Tensor, targets: Tensor, weight: Tensor | float, positive: Tensor | None = None
-) -> Tensor:
+def _known_loss(logits: Tensor, targets: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(
-        logits,
-        targets.nan_to_num(),
-        weight * targets.isfinite().to(logits),
-        reduction="sum",
-        pos_weight=positive,
+        logits, targets.nan_to_num(), targets.isfinite().to(logits), reduction="sum"
     )

@@ -114,6 +114,8 @@ def packed_workbook():
         ("a.xlsx", lambda: b"title,abstract", "not a whole Excel workbook"),
         ("a.csv", lambda: b"title\n" + b"Spin ice\n" * 2001, "more than 2,000 papers"),
         ("a.csv.gz", lambda: gzip.compress(b"a" * 51_000_000, 1), "limit of 50 MB"),
+        ("a.csv", lambda: b"\n" * 2_000_001, "2,000,000 lines"),
+        ("a.json", lambda: b'// Mine\n[{"title": "Spin ice"}]', "comment"),
         ("a.xlsx", packed_workbook, "limit of 50 MB"),
     ],
 )

@@ -1,0 +1,1 @@
+"""A regular package, or a stray one named tests among the dependencies would take its place."""
