@@ -1,6 +1,7 @@
 """The lower half of the protein tab: weights, structure, graph, mutations and downloads."""
 
 import gradio as gr
+import plotly.graph_objects as go
 
 from components import markup, plots, protein_view, viewer
 from components.events import Updates
@@ -11,6 +12,8 @@ WEIGHT, PLDDT = "Residue weight", "pLDDT"
 
 class Evidence:
     def __init__(self) -> None:
+        # Never shown. It makes the browser load Plotly now, and not in the visitor's first wait.
+        gr.Plot(go.Figure(go.Bar(), {"template": "none"}), elem_id="plotly-preload")
         with gr.Column(visible=False, elem_id="evidence", elem_classes="evidence") as self.panel:
             self.weights_caption = gr.HTML(elem_id="weights-caption")
             self.track = gr.Plot(show_label=False, elem_id="track")

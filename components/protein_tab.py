@@ -80,7 +80,11 @@ class ProteinTab:
         self.shown = gr.State(time_to_live=KEPT_SECONDS)
         self._connect()
         scroll_on([button.click for button in (self.run, *self.examples)], self.answer)
-        load_when_seen(seen, registry.localizer, status, [self.run, *self.examples])
+        load_when_seen(seen, self._warm_up, status, [self.run, *self.examples])
+
+    def _warm_up(self) -> None:
+        """The first prediction and the first figure of a process take a second longer than any other."""
+        plots.weight_track(self.registry.localizer().localize(Protein("example", PROTEINS[0].sequence[:50])))
 
     def _lay_out_input(self) -> None:
         self.text = gr.Textbox(
