@@ -25,7 +25,7 @@ def test_embeddings_and_contacts_equal_those_of_transformers(registry):
     in_float32 = runtime.CompiledEsm(backbone.model, "f32")(inputs["input_ids"])
     np.testing.assert_allclose(in_float32, hidden, rtol=1e-3, atol=1e-4)
     assert (
-        np.linalg.norm(backbone.embed(sequence) - hidden.numpy()) < runtime.MAX_RELATIVE_ERROR * hidden.norm()
+        np.linalg.norm(backbone.embed(sequence) - hidden.numpy()) < 0.04 * hidden.norm()
     )
     assert len(backbone.embed(sequence)) == len(sequence) + 2
 
