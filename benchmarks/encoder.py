@@ -5,7 +5,6 @@ Run from the repository's root: python -m benchmarks.encoder DEEPLOC_TABLE [COUN
 
 import sys
 import time
-import timeit
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -17,6 +16,7 @@ from models.protein.aggregators import Tokens
 from models.protein.backbone import load_esm
 from models.protein.evaluation import evaluate
 from models.protein.labels import COMPARTMENTS
+from models.protein.runtime import CompiledEsm
 from models.protein.sequences import cut_middle
 from models.registry import Registry
 
@@ -42,6 +42,12 @@ def main(table: str, count: int) -> None:
         UNPADDED: lambda batch: [plain([sequence])[0] for sequence in batch],
         OURS: lambda batch: list(map(localizer.backbone.embed, batch)),
     }
+    precision = localizer.backbone.compiled.precision
+    if precision != "f32":
+        in_float32 = CompiledEsm(model, "f32")
+        paths["Locus, held to float32"] = lambda batch: [
+            in_float32(tokenizer(sequence, return_tensors="pt").input_ids).numpy() for sequence in batch
+        ]
     for path in paths.values():
         path([sequences[0][1:]])
     seconds, scores = Counter(), defaultdict(list)
@@ -51,7 +57,7 @@ def main(table: str, count: int) -> None:
             start = time.perf_counter()
             embeddings = path(sequences[first : first + 8])
             seconds[name] += time.perf_counter() - start
-            for embedding in embeddings if name != PADDED else []:
+            for embedding in embeddings if name in (UNPADDED, OURS) else []:
                 positions = np.arange(len(embedding) - 2)
                 tokens = Tokens.from_arrays(
                     embedding[0], embedding[1:-1], positions, None, torch.device("cpu")
@@ -61,7 +67,6 @@ def main(table: str, count: int) -> None:
                 )
 
     lengths = np.array(list(map(len, sequences)))
-    seconds["Ceiling: float32 matrix products alone"] = operations(model.config, lengths + 2) / product_rate()
     rows = [
         [name, round(lengths.sum() / taken), f"{seconds[UNPADDED] / taken:.2f}×"]
         for name, taken in seconds.items()
@@ -70,21 +75,8 @@ def main(table: str, count: int) -> None:
     truth = proteins[list(COMPARTMENTS)].to_numpy() > 0
     ours, theirs = np.array(scores[OURS]), np.array(scores[UNPADDED])
     change = np.subtract(*(evaluate(found, localizer.thresholds, truth).micro_f1 for found in (ours, theirs)))
-    print(
-        f"\nPrecision: {localizer.backbone.compiled.precision}. Seconds a protein: {seconds[OURS] / count:.2f}."
-    )
+    print(f"\nPrecision: {precision}. Seconds a protein: {seconds[OURS] / count:.2f}.")
     print(f"Largest probability change: {abs(ours - theirs).max():.4f}. Micro-F1: {change:.4f}.")
-
-
-def operations(config, tokens: np.ndarray) -> float:
-    size = config.hidden_size
-    each = 8 * size**2 + 4 * size * config.intermediate_size + 4 * size * tokens
-    return float(config.num_hidden_layers * (tokens * each).sum())
-
-
-def product_rate() -> float:
-    matrix = torch.randn(2048, 2048)
-    return 2 * 2048**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=10))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
 import typer
 
 from commands.common import (
@@ -28,12 +29,11 @@ from models.errors import InputError
 from models.files import checksum
 from models.physh.tags import INTERACTIVE_THRESHOLD
 from models.physh.taxonomy import Taxonomy
+from models.protein.labels import LEVEL
 from models.registry import Registry
-from models.thresholds import check_threshold
+from models.thresholds import check_threshold, decide
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from models.protein.dataset import ProteinTable
 
 app = typer.Typer(help="Measure trained heads on labelled data.", no_args_is_help=True)
@@ -62,7 +62,9 @@ def protein(
 ) -> None:
     """Measure localization heads on one partition, from sequence alone."""
     check_output(output, [table, contacts, spans])
+    from models.metrics import micro_f1_gain
     from models.protein import evaluation
+    from models.protein.averaging import AveragedLocalizer, average
     from models.protein.dataset import ProteinTable, pooled_cache_for
     from models.protein.signals.annotations import Annotations
 
@@ -70,15 +72,16 @@ def protein(
     names = aggregator or [str(head.card.aggregator) for head in registry.checkpoints("protein", tier)]
     localizers = {name: registry.localizer(name, tier) for name in names}
     if tier == Tier.ACCURATE:
-        localizers["fast"] = registry.localizer()
-    scores, figures, densities, reports = {}, {}, [], []
+        first = localizers[names[0]]
+        localizers["fast"] = first.partner if isinstance(first, AveragedLocalizer) else registry.localizer()
+    scored, densities, reports = {}, [], []
     for name, localizer in localizers.items():
-        card, committee, thresholds = localizer.card, localizer.committee, localizer.thresholds
+        card, committee = localizer.card, localizer.committee
+        thresholds = np.array(card.thresholds[LEVEL])
         pooled_by = None if spans else pooled_cache_for(card.tier, localizer.aggregator)
         proteins = ProteinTable(table, localizer.backbone, contacts, card.max_residues, sample, pooled_by)
         rows = _partition(proteins, partition)
-        scores[name] = evaluation.score_rows(committee, proteins, rows)
-        figures[name] = evaluation.evaluate(scores[name], thresholds, proteins.truth[rows])
+        scored[name] = evaluation.score_rows(committee, proteins, rows), thresholds
         if spans and (peptides := Annotations(spans, proteins).peptides(rows)):
             density = evaluation.weight_density(committee, thresholds, proteins, peptides)
             densities.append([name, len(peptides), density or "no weights"])
@@ -89,9 +92,16 @@ def protein(
             plastids = evaluation.check_plastids(committee, thresholds, proteins, rows)
             header = ["Plastid proteins", "Found", "Of", "Mean probability"]
             reports.append(markdown_table(header, [[graph, *found] for graph, found in plastids.items()]))
-    for name in names if tier == Tier.ACCURATE else []:
-        average = (scores[name] + scores["fast"]) / 2
-        figures[f"{name} and fast, averaged"] = evaluation.evaluate(average, thresholds, proteins.truth[rows])
+    truth = proteins.truth[rows]
+    if tier == Tier.ACCURATE:
+        for name in names:
+            scores, thresholds = map(average, scored[name], scored["fast"])
+            scored[f"{name} and fast, averaged"] = scores, thresholds
+        calls = {name: decide(*found)[0] for name, found in scored.items()}
+        fast = calls.pop("fast")
+        gains = [[name, *micro_f1_gain(found, fast, truth)] for name, found in calls.items()]
+        reports.append(markdown_table(["Micro-F1 gain over fast, 95% interval", "From", "To"], gains))
+    figures = {name: evaluation.evaluate(*found, truth) for name, found in scored.items()}
     if densities:
         reports.append(markdown_table(["", "Peptides", "Density of weights inside, median"], densities))
     _write([figure_table(figures), mcc_table(figures), *reports], output)

@@ -52,6 +52,9 @@ def protein(
     max_residues: Annotated[
         int, typer.Option(min=MIN_RESIDUES, max=MAX_RESIDUES, help="Longer proteins lose their middle.")
     ] = MAX_RESIDUES,
+    average_with: Annotated[
+        str | None, typer.Option(help="Answer with the average of this head and that fast aggregator's.")
+    ] = None,
     label_source: LabelSource = "",
     epochs: Epochs = None,
     seed: Seed = 0,
@@ -61,11 +64,17 @@ def protein(
     _check_destination(heads, "protein", head_name("protein", Tier(model), aggregator), overwrite)
     if sample and (committee or cross_validate):
         raise InputError("A sample's training partitions are too skewed to validate on. Use it alone.")
+    if average_with and (model == "fast" or cross_validate):
+        raise InputError("--average-with needs --model accurate, and can't be cross-validated.")
     from models.protein import evaluation
+    from models.protein.averaging import average, check_partner
     from models.protein.dataset import TEST_PARTITION, ProteinTable, pooled_cache_for
     from models.protein.training import Trainer
 
-    backbone = Registry().backbone(encoder or (DEFAULT_BACKBONE if model == "fast" else ACCURATE_BACKBONE))
+    registry = Registry()
+    if partner := registry.partner(average_with, heads) if average_with else None:
+        check_partner(aggregator, max_residues, partner.card)
+    backbone = registry.backbone(encoder or (DEFAULT_BACKBONE if model == "fast" else ACCURATE_BACKBONE))
     pooled_by = pooled_cache_for(Tier(model), aggregator)
     proteins = ProteinTable(table, backbone, contacts, max_residues, sample, pooled_by)
     trainer = Trainer(proteins, aggregator, seed, epochs, committee)
@@ -76,6 +85,7 @@ def protein(
         aggregator=aggregator,
         members=len(trained.committee.members),
         max_residues=max_residues,
+        averaged_with=average_with,
         encoder=backbone.name,
         embedding_size=backbone.size,
         training=_provenance(context, seed, label_source, [table, contacts]),
@@ -86,8 +96,12 @@ def protein(
     # Saved before the test set is encoded too, so that a kill from here on loses no training.
     save_checkpoint(heads, card, trained.committee.stored)
     if len(test := proteins.rows([TEST_PARTITION])):
-        scores = evaluation.score_rows(trained.committee, proteins, test)
-        card.figures["test"] = {LEVEL: evaluation.evaluate(scores, trained.thresholds, proteins.truth[test])}
+        scores, thresholds = evaluation.score_rows(trained.committee, proteins, test), trained.thresholds
+        if partner:
+            whole = ProteinTable(table, partner.backbone, None, partner.card.max_residues, sample)
+            scores = average(scores, evaluation.score_rows(partner.committee, whole, test))
+            thresholds = average(thresholds, partner.thresholds)
+        card.figures["test"] = {LEVEL: evaluation.evaluate(scores, thresholds, proteins.truth[test])}
     if cross_validate:
         card.figures["cross-validation"] = {LEVEL: trainer.cross_validate()}
     _announce(card, save_checkpoint(heads, card, trained.committee.stored).path)

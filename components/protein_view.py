@@ -70,7 +70,9 @@ def variant(original: Localization, changed: Localization) -> str:
 
 
 def curves(card: Card, threshold: float) -> str:
-    if not (figures := card.figures.get("validation", {}).get(LEVEL)):
+    # The fast head has seen the validation proteins, so an average is measured on the test ones alone.
+    split = "test" if card.averaged_with else "validation"
+    if not (figures := card.figures.get(split, {}).get(LEVEL)):
         return ""
     source = f" Labels: {card.training.label_source}." if card.training.label_source else ""
     measured = markup.note(f"With one threshold for all, on {figures.count:,} held-out proteins.{source}")

@@ -79,6 +79,8 @@ class Card(BaseModel):
     aggregator_options: dict[str, int | float] = {}
     members: Annotated[int, Field(ge=1, le=64)] = 1
     max_residues: Annotated[int, Field(ge=10, le=1022)] = 1022
+    # The aggregator of the fast head that this one is averaged with.
+    averaged_with: str | None = None
     # For papers.
     method: Literal["chain", "blend"] = "chain"
 

@@ -32,7 +32,7 @@ def measure(
         jaccard=metrics.jaccard_score(truth, chosen, average="samples", zero_division=0),
         micro_f1=metrics.f1_score(truth, chosen, average="micro", zero_division=0),
         macro_f1=metrics.f1_score(truth, chosen, average="macro", labels=present, zero_division=0),
-        micro_f1_interval=_bootstrap(chosen, truth),
+        micro_f1_interval=_interval(_resampled_f1(chosen, truth)),
         calibration_error=calibration_error(scores, truth),
         mcc=mcc,
         precision_recall=[_operating_point(scores, truth, step / 100, withheld) for step in range(101)],
@@ -46,12 +46,21 @@ def calibration_error(scores: np.ndarray, truth: np.ndarray) -> float:
     return abs(np.bincount(bins, scores[counted] - truth[counted], 10)).sum() / max(counted.sum(), 1)
 
 
-def _bootstrap(chosen: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """The 95% interval of micro-F1, resampling records."""
+def micro_f1_gain(chosen: np.ndarray, baseline: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """The 95% interval of the difference, with both judged on the same resamples."""
+    return _interval(_resampled_f1(chosen, truth) - _resampled_f1(baseline, truth))
+
+
+def _resampled_f1(chosen: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Micro-F1 on a fixed thousand bootstrap samples of the records."""
     counts = np.stack([2 * (chosen & truth).sum(axis=1), chosen.sum(axis=1) + truth.sum(axis=1)], axis=1)
     random = np.random.default_rng(0)
     sums = np.array([counts[random.integers(len(counts), size=len(counts))].sum(axis=0) for _ in range(1000)])
-    low, high = np.quantile(sums[:, 0] / sums[:, 1], [0.025, 0.975])
+    return sums[:, 0] / sums[:, 1]
+
+
+def _interval(resampled: np.ndarray) -> tuple[float, float]:
+    low, high = np.quantile(resampled, [0.025, 0.975])
     return low, high
 
 

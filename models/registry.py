@@ -56,14 +56,30 @@ class Registry:
         if head is None:
             names = ", ".join(str(head.card.aggregator) for head in heads)
             raise InputError(f"No trained head uses the aggregator {aggregator!r}. Choose from {names}.")
+        return self._localizer(head)
 
+    def partner(self, aggregator: str, beside: Path) -> Localizer:
+        """The fast head in that folder, or else the shipped one. A user's never joins a shipped head."""
+        for folder in (beside, self._folders[-1]):
+            for head in find_checkpoints(folder, "protein"):
+                if (head.card.tier, head.card.aggregator) == (Tier.FAST, aggregator):
+                    return self._localizer(head)
+        raise ModelError(f"There is no fast head with the aggregator {aggregator!r} to average with.")
+
+    def _localizer(self, head: Checkpoint) -> Localizer:
         def load() -> Localizer:
+            from models.protein.averaging import AveragedLocalizer
             from models.protein.localizer import Localizer
 
+            backbone = _fitting(head, self.backbone(head.card.encoder))
+            if head.card.tier == Tier.ACCURATE and head.card.averaged_with:
+                partner = self.partner(head.card.averaged_with, head.path.parent)
+                return AveragedLocalizer(head, backbone, partner)
             # Signals come free from the same pass. Only the accurate model is worth a second encoder.
             encoders = [signals.card.encoder for signals in self.installed("signals")]
-            with_signals = head.card.encoder in encoders or (bool(encoders) and tier == Tier.ACCURATE)
-            backbone = _fitting(head, self.backbone(head.card.encoder))
+            with_signals = head.card.encoder in encoders or (
+                bool(encoders) and head.card.tier == Tier.ACCURATE
+            )
             return Localizer(head, backbone, self.signal_finder() if with_signals else None)
 
         return self._once(head.path, load)

@@ -7,7 +7,7 @@ from models.protein.aggregators import Tokens
 from models.protein.backbone import Backbone
 from models.protein.contacts import CONTACT_DISTANCE, contact_map
 from models.protein.labels import COMPARTMENTS, LEVEL
-from models.protein.network import Committee, LocalizationNetwork
+from models.protein.network import Committee, LocalizationNetwork, Verdict
 from models.protein.records import Protein
 from models.protein.results import GraphKind, Localization, ResidueGraph
 from models.protein.sequences import cut_middle, kept_positions
@@ -38,19 +38,9 @@ class Localizer:
         self, protein: Protein, predict_contacts: bool = False, explain: bool = True
     ) -> Localization:
         length, limit = len(protein.sequence), self.card.max_residues
-        kept, embedding = (
-            kept_positions(length, limit),
-            self.backbone.embed(cut_middle(protein.sequence, limit)),
-        )
         contacts = self.contacts(protein, predict_contacts) if self.committee.reads_contacts else None
-        links = contacts.links if contacts else None
-        tokens = Tokens.from_arrays(embedding[0], embedding[1:-1], kept, links, self.backbone.device)
-        verdict = self.committee.judge(tokens, self.thresholds, explain)
-
-        weights = graph = None
-        if verdict.weights is not None:
-            weights = np.full(length, np.nan)
-            weights[kept] = verdict.weights
+        verdict = self.judge(protein, contacts.links if contacts else None, explain)
+        graph = None
         if verdict.graph is not None:
             own = GraphKind.NEIGHBOURS if self.committee.reads_contacts else GraphKind.SIMILARITY
             graph = ResidueGraph(contacts.kind if contacts else own, verdict.graph)
@@ -63,12 +53,31 @@ class Localizer:
             signals=tuple(signals),
             membrane=membrane,
             max_residues=limit,
-            weights=weights,
+            weights=verdict.weights,
             weight_kind=verdict.weight_kind,
             explained=COMPARTMENTS[verdict.explained],
             graph=graph,
             notices=(*protein.notices, *_cut_notice(length, limit)),
         )
+
+    def judge(
+        self,
+        protein: Protein,
+        links: np.ndarray | None = None,
+        explain: bool = True,
+        towards: int | None = None,
+    ) -> Verdict:
+        """This head's verdict, with weights along the full sequence: NaN where the middle was cut."""
+        length, limit = len(protein.sequence), self.card.max_residues
+        kept = kept_positions(length, limit)
+        embedding = self.backbone.embed(cut_middle(protein.sequence, limit))
+        tokens = Tokens.from_arrays(embedding[0], embedding[1:-1], kept, links, self.backbone.device)
+        verdict = self.committee.judge(tokens, self.thresholds, explain, towards)
+        if verdict.weights is None:
+            return verdict
+        weights = np.full(length, np.nan)
+        weights[kept] = verdict.weights
+        return verdict._replace(weights=weights)
 
     def contacts(self, protein: Protein, predict: bool) -> ResidueGraph | None:
         """The structure's contacts; for a bare sequence, ESM-2's guess if asked for."""

@@ -75,19 +75,23 @@ class Committee:
         self.stored: nn.Module = members[0] if len(members) == 1 else nn.ModuleList(members)
 
     @torch.no_grad()
-    def judge(self, tokens: Tokens, thresholds: np.ndarray, explain: bool = True) -> Verdict:
+    def judge(
+        self, tokens: Tokens, thresholds: np.ndarray, explain: bool = True, towards: int | None = None
+    ) -> Verdict:
+        """Contributions are `towards` one label: by default, the top call."""
         pools = [member.aggregator.pool(tokens) for member in self.members]
         pairs = list(zip(self.members, pools, strict=True))
         logits = torch.cat([member(pooled.vector[None]) for member, pooled in pairs]).mean(dim=0)
         probabilities = logits.sigmoid().cpu().numpy()
-        top_call = int((probabilities * decide(probabilities, thresholds)[0]).argmax())
+        if towards is None:
+            towards = int((probabilities * decide(probabilities, thresholds)[0]).argmax())
         if not explain:
-            return Verdict(probabilities, None, None, None, top_call)
+            return Verdict(probabilities, None, None, None, towards)
         kind, parts = WeightKind.ATTENTION, [pooled.attention for pooled in pools]
         if parts[0] is None:
             kind = WeightKind.CONTRIBUTION
-            parts = [member.contributions(tokens, pooled.vector, top_call) for member, pooled in pairs]
+            parts = [member.contributions(tokens, pooled.vector, towards) for member, pooled in pairs]
         arrays = [part.cpu().numpy() for part in parts if part is not None]
         graph = None if pools[0].graph is None else pools[0].graph.cpu().numpy()
         weights = np.mean(arrays, axis=0) if arrays else None
-        return Verdict(probabilities, weights, graph, kind if arrays else None, top_call)
+        return Verdict(probabilities, weights, graph, kind if arrays else None, towards)

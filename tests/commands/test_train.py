@@ -85,7 +85,7 @@ def test_the_accurate_path_caches_one_vector_a_protein_and_is_compared_with_the_
         == 0
     )
     assert {np.load(path).shape for path in tmp_path.rglob("*.npy")} == {(3, 320)}
-    report = run("evaluate", "protein", *common).stdout
+    report = run("evaluate", "protein", *common, "--aggregator", "mean").stdout
     assert "| mean | 5 | 1.000 |" in report and "| mean and fast, averaged | 5 |" in report
     (tmp_path / "in.fa").write_text(IL2)
     (record,) = json_lines(

@@ -104,7 +104,7 @@ def test_asking_for_what_is_not_installed_says_so(registry, tmp_path):
     with pytest.raises(InputError, match="Choose from"):
         registry.localizer("median")
     with pytest.raises(ModelError, match="No accurate protein head"):
-        registry.localizer(tier=Tier.ACCURATE)
+        Registry(shipped=tmp_path).localizer(tier=Tier.ACCURATE)
     with pytest.raises(ModelError, match="does not exist"):
         Registry(tmp_path / "typo").localizer()
 

@@ -24,9 +24,7 @@ def test_embeddings_and_contacts_equal_those_of_transformers(registry):
     np.testing.assert_allclose(backbone.contact_probabilities(sequence), contacts, atol=1e-4)
     in_float32 = runtime.CompiledEsm(backbone.model, "f32")(inputs["input_ids"])
     np.testing.assert_allclose(in_float32, hidden, rtol=1e-3, atol=1e-4)
-    assert (
-        np.linalg.norm(backbone.embed(sequence) - hidden.numpy()) < 0.04 * hidden.norm()
-    )
+    assert np.linalg.norm(backbone.embed(sequence) - hidden.numpy()) < 0.04 * hidden.norm()
     assert len(backbone.embed(sequence)) == len(sequence) + 2
 
 
