@@ -110,7 +110,7 @@ def support(paper: PaperScores, label_id: str | None) -> str:
     abstract = highlighted(len(text) - len(paper.paper.abstract), len(text))
     note = f"Strongest: {', '.join(strongest)}. " if strongest else ""
     return f'<div class="passage"><p><b>{title}</b></p><p>{abstract}</p></div>' + markup.note(
-        f"{note}The darker a word, the further the score falls when it is left out."
+        f"{note}The deeper a word's colour, the further the score falls when it is left out."
     )
 
 
