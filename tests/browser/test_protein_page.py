@@ -150,6 +150,8 @@ def test_a_deletion_is_shown_beside_the_original_and_the_threshold_decides_again
     click(page, "Predict the variant")
     expect(page.locator("#variant h4")).to_have_text(["As given: Mitochondrion", "del 1-24: Cytoplasm"])
     click(page, "Settings")
+    # Gradio sets a folded field's value again just after it first appears.
+    page.wait_for_timeout(1000)
     page.locator("#protein-threshold input[type=number]").fill("0.05")
     expect(page.get_by_label("its own tuned threshold")).not_to_be_checked()
     expect(page.locator("#protein-curves")).to_contain_text("At 0.05")
@@ -183,7 +185,7 @@ def test_a_batch_does_not_hold_up_another_visitor_and_can_be_cancelled_sorted_an
 
     batch.get_by_test_id("header-1").get_by_label("Open cell menu").click()
     page.get_by_text("Sort descending").click()
-    first_row = batch.locator("[data-row='0'][data-col='1']").last
+    first_row = batch.locator("[aria-rowindex='2'][data-col='1']").last
     expect(first_row).to_contain_text(rows[-1]["Protein_ID"])
     first_row.click()
     expect(page.locator("#protein-answer")).to_contain_text(f"{rows[-1]['Protein_ID']} · 400 residues")

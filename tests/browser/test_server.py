@@ -69,7 +69,12 @@ def test_on_zerogpu_with_no_hub_it_starts_answers_and_neither_logs_nor_sends_inp
     outside = dict.fromkeys(
         ["HF_ENDPOINT", "SPACES_ZERO_DEVICE_API_URL", "http_proxy", "https_proxy"], elsewhere
     )
+    # ZeroGPU has a CUDA build of torch, and the spaces package needs these two parts of one.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import torch; torch.version.cuda, torch._C._cuda_init = '13.0', None"
+    )
     settings = {
+        "PYTHONPATH": str(tmp_path),
         "SPACES_ZERO_GPU": "true",
         "ZEROGPU_OFFLOAD_DIR": str(tmp_path / "tensors"),
         "no_proxy": "127.0.0.1,localhost",
