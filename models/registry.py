@@ -146,7 +146,10 @@ def on_zero_gpu() -> bool:
 
 def _load_encoder(kind: type[Encoder], name: str) -> Encoder:
     import torch
+    from huggingface_hub import constants
 
+    # Its telemetry calls the hub even for a cached model, and reads its variable only on import.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     # ZeroGPU claims to have a GPU, but lends it only inside a decorated call.
     found = None if on_zero_gpu() else torch.accelerator.current_accelerator(check_available=True)
     device = found or torch.device("cpu")

@@ -69,9 +69,9 @@ def test_on_zerogpu_with_no_hub_it_starts_answers_and_neither_logs_nor_sends_inp
     outside = dict.fromkeys(
         ["HF_ENDPOINT", "SPACES_ZERO_DEVICE_API_URL", "http_proxy", "https_proxy"], elsewhere
     )
-    # ZeroGPU has a CUDA build of torch, and the spaces package needs these two parts of one.
+    # ZeroGPU has a CUDA build of torch, and the spaces package needs these parts of one.
     (tmp_path / "sitecustomize.py").write_text(
-        "import torch; torch.version.cuda, torch._C._cuda_init = '13.0', None"
+        "import torch; torch.version.cuda = '13.0'; torch._C._cuda_init = torch.cuda._is_in_bad_fork = bool"
     )
     settings = {
         "PYTHONPATH": str(tmp_path),
