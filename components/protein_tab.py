@@ -110,7 +110,7 @@ class ProteinTab:
         fast = self.cards[Tier.FAST]
         models = [
             ("Fast", Tier.FAST.value),
-            ("Accurate (adds a larger encoder; the first use takes a minute)", Tier.ACCURATE.value),
+            ("Accurate (a larger encoder; the first use takes a minute)", Tier.ACCURATE.value),
         ]
         self.model = gr.Radio(
             models, value=Tier.FAST.value, label="Model", visible=bool(self.cards[Tier.ACCURATE])

@@ -46,7 +46,7 @@ def test_a_structure_with_its_full_sequence(fasta):
     ("options", "cause"),
     [
         (["--chain", "Z"], "Choose from A"),
-        (["--model", "accurate", "--aggregator", "glot"], "Choose"),
+        (["--model", "accurate"], "No accurate"),
         (["--aggregator", "x"], "Choose"),
     ],
 )
