@@ -8,7 +8,7 @@ from components import markup, tradeoff
 from components.batch import Digest
 from models.cards import Card
 from models.files import csv_text
-from models.physh.tags import TABLE_HEADER, TITLES, PaperScores, Tag
+from models.physh.tags import TABLE_HEADER, TITLES, PaperScores, Tag, tag_names
 from models.physh.taxonomy import AREAS, CONCEPT_ADDRESS, CONCEPTS, DISCIPLINES, LEVELS
 
 BATCH_COLUMNS = {"Title": "39%", "Disciplines": "26%", "Research areas": "26%"}
@@ -132,7 +132,7 @@ def digest(papers: list[PaperScores], threshold: float) -> Digest:
     def names(paper: PaperScores, level: str) -> str:
         if paper.objection:
             return f"({paper.objection})"
-        return "; ".join(tag.label + " (best guess)" * tag.fallback for tag in paper.tags(level, threshold))
+        return tag_names(paper.tags(level, threshold))
 
     rows: list[list[object]] = [
         [(paper.paper.title or paper.paper.abstract)[:150], *(names(paper, level) for level in LEVELS)]

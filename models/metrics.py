@@ -25,18 +25,26 @@ def measure(
         # A label that is never true nor chosen has an MCC of 0, which scikit-learn warns about.
         warnings.filterwarnings("ignore", "A single label was found")
         mcc = {name: metrics.matthews_corrcoef(truth[:, i], chosen[:, i]) for i, name in enumerate(names)}
-    present = np.flatnonzero(truth.any(axis=0))
+    micro, macro = f1_scores(chosen, truth)
     return Figures(
         count=len(truth),
         exact_match=metrics.accuracy_score(truth, chosen),
         jaccard=metrics.jaccard_score(truth, chosen, average="samples", zero_division=0),
-        micro_f1=metrics.f1_score(truth, chosen, average="micro", zero_division=0),
-        macro_f1=metrics.f1_score(truth, chosen, average="macro", labels=present, zero_division=0),
+        micro_f1=micro,
+        macro_f1=macro,
         micro_f1_interval=_interval(_resampled_f1(chosen, truth)),
         calibration_error=calibration_error(scores, truth),
         mcc=mcc,
         precision_recall=[_operating_point(scores, truth, step / 100, withheld) for step in range(101)],
     )
+
+
+def f1_scores(chosen: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """Micro-F1, and macro-F1 over the labels that occur."""
+    present = np.flatnonzero(truth.any(axis=0))
+    micro = metrics.f1_score(truth, chosen, average="micro", zero_division=0)
+    macro = metrics.f1_score(truth, chosen, average="macro", labels=present, zero_division=0)
+    return float(micro), float(macro)
 
 
 def calibration_error(scores: np.ndarray, truth: np.ndarray) -> float:

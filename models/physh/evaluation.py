@@ -2,10 +2,9 @@
 
 import numpy as np
 from scipy.special import expit
-from sklearn.metrics import f1_score
 
 from models.cards import Card, Figures, Table
-from models.metrics import measure
+from models.metrics import f1_scores, measure
 from models.physh.dataset import LabelledPapers, embed
 from models.physh.encoder import TextEncoder
 from models.physh.scorer import Scorer
@@ -59,12 +58,8 @@ def evaluate(
 
 def level_figures(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     """Micro-F1 and macro-F1 at the page's threshold."""
-    chosen, present = decide(scores, INTERACTIVE_THRESHOLD)[0], np.flatnonzero(truth.any(axis=0))
-    micro, macro = (
-        round(float(f1_score(truth, chosen, average=average, labels=labels, zero_division=0)), 4)
-        for average, labels in (("micro", None), ("macro", present))
-    )
-    return micro, macro
+    micro, macro = f1_scores(decide(scores, INTERACTIVE_THRESHOLD)[0], truth)
+    return round(micro, 4), round(macro, 4)
 
 
 def concept_figures(scores: np.ndarray, truth: np.ndarray) -> dict[str, float]:

@@ -151,8 +151,9 @@ def load_scorer(checkpoint: Checkpoint) -> Scorer:
     levels = [*LEVELS, CONCEPTS] if card.method == "blend" else list(LEVELS)
     if set(card.labels) != set(levels):
         raise checkpoint.refusal(f"its labels are not {' and '.join(levels)}")
-    scorer = Scorer(card)
-    if card.method == "blend":
+    if card.method == "chain":
+        scorer = Scorer(card)
+    else:
         # The chain's own tensors have dotted names.
         arrays = {name: tensor.numpy() for name, tensor in checkpoint.tensors().items() if "." not in name}
         try:

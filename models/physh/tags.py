@@ -44,6 +44,10 @@ class Tag:
         return {key: value for key, value in asdict(self).items() if key != "index"}
 
 
+def tag_names(tags: list[Tag]) -> str:
+    return "; ".join(tag.label + " (best guess)" * tag.fallback for tag in tags)
+
+
 class Support(NamedTuple):
     # Start and stop in the paper's text, and which distinct word stands there.
     places: list[tuple[int, int, int]]
@@ -103,11 +107,8 @@ class PaperScores:
         ]
 
     def as_text(self, threshold: float) -> str:
-        def name(tag: Tag) -> str:
-            return tag.label + (" (best guess)" if tag.fallback else "")
-
         levels = {title: self.tags(level, threshold) for level, title in TITLES.items()}
-        return "\n".join(f"{title}: {'; '.join(map(name, tags))}" for title, tags in levels.items() if tags)
+        return "\n".join(f"{title}: {tag_names(tags)}" for title, tags in levels.items() if tags)
 
     @property
     def all_notices(self) -> list[str]:
